@@ -67,7 +67,11 @@ def _analysis(scratch: Path, client, kind: str, positional: str | None, **argume
 
     def python() -> None:
         result = getattr(api, FUNCTIONS[kind])(**arguments)
-        write_report(scratch / "out", kind, importlib.import_module(f"calib.report.{kind}").page(result))
+        write_report(
+            scratch / "out",
+            kind,
+            importlib.import_module(f"calib.analyses.{kind.replace('cat', 'irt.cat')}.report").page(result),
+        )
 
     def web() -> None:
         fields = dict(

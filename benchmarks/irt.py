@@ -25,10 +25,10 @@ from benchmarks.timing import (
     seconds,
     skipped,
 )
+from calib.analyses.irt.answers import read_sample
+from calib.analyses.irt.job import analyse_items
 from calib.api.bank import open_bank
-from calib.api.irt import analyse_items
-from calib.api.irt_answers import read_sample
-from calib.irt.adaptive import AdaptiveTest, Rules, opening_item
+from calib.irt.adaptive import AdaptiveTest, StoppingRules, opening_item
 from calib.irt.fitting import fine_log_likelihood, fit_mixture, fit_one_class
 from calib.irt.model import GradedModel
 
@@ -110,7 +110,7 @@ def against_pypi() -> Result:
 
     def simulate():
         codes = model.sample(TESTS, np.random.default_rng(1))
-        return AdaptiveTest(model, Rules(opening_item(model))).replay(codes)
+        return AdaptiveTest(model, StoppingRules(opening_item(model))).replay(codes)
 
     settings = json.dumps([model.slopes[0].tolist(), model.thresholds[0].tolist(), TESTS])
     return faster(job, seconds(simulate), float(process(PEERS_PYTHON, "-c", PYPI_MIRT, settings)), 5)

@@ -1,5 +1,7 @@
 """The one error that calib raises for input it cannot use."""
 
+from calib.remedies import Way, with_directions
+
 
 class InputError(Exception):
     """Says where the problem is, what it is, and what to do about it."""
@@ -8,7 +10,7 @@ class InputError(Exception):
         self,
         problem: str,
         remedy: str | None = None,
-        *,
+        *ways: Way,
         file: str | None = None,
         sheet: str | None = None,
         cell: str | None = None,
@@ -17,15 +19,21 @@ class InputError(Exception):
         super().__init__(problem, remedy)
         self.problem = problem
         self.remedy = remedy
+        self.ways = ways
         self.file = file
         self.sheet = sheet
         self.cell = cell
         self.value = value
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
+        """Without its ways, so it suits any page."""
         where = place(self.file, self.sheet, self.cell)
         message = f"{self.problem} {self.remedy}" if self.remedy else self.problem
         return f"{where}: {message}" if where else message
+
+    def __str__(self) -> str:
+        return with_directions(self.message, self.ways)
 
 
 def place(file: str | None, sheet: str | None = None, cell: str | None = None) -> str:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from calib.report import output, pages, pdf
+from calib.day import output
+from calib.report import pages, pdf
 from calib.session.findings import FindingKind
 from calib.session.indices import Component
 from calib.session.settings import TABLES, Settings, parse_settings

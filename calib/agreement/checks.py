@@ -21,7 +21,7 @@ def without_dust(values: Floats, size: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True)
-class Line:
+class FittedLine:
     """A straight line per rater. Indexing gives one rater's, with plain numbers in place of arrays."""
 
     intercept: Any
@@ -34,17 +34,17 @@ class Line:
         return type(self)(float(self.intercept[rater]), float(self.slope[rater]))
 
 
-def fit_line(x: Floats, y: Floats) -> Line:
+def fit_line(x: Floats, y: Floats) -> FittedLine:
     """Least squares along the last axis. Level where x or y does not vary."""
     x_mean, y_mean = x.mean(axis=-1), y.mean(axis=-1)
     centred = x - x_mean[..., None]
     varies = (x != x[..., :1]).any(axis=-1) & (y != y[..., :1]).any(axis=-1)
     squares = np.where(varies, np.vecdot(centred, centred), np.inf)
     slope = np.vecdot(centred, y - y_mean[..., None]) / squares
-    return Line(y_mean - slope * x_mean, slope)
+    return FittedLine(y_mean - slope * x_mean, slope)
 
 
-def slope_p(x: Floats, y: Floats, line: Line) -> Floats:
+def slope_p(x: Floats, y: Floats, line: FittedLine) -> Floats:
     """The t-test of the slope. NaN where there is nothing to test."""
     n = x.shape[-1]
     testable = (np.ptp(x, axis=-1) > 0) & (np.ptp(y, axis=-1) > 0) & (n > 2)
@@ -60,8 +60,8 @@ class Checks:
     normality_p: Any
     trend_p: Any
     spread_p: Any
-    trend: Line  # difference on average
-    spread: Line  # the trend's absolute residuals on average
+    trend: FittedLine  # difference on average
+    spread: FittedLine  # the trend's absolute residuals on average
     mean_residual: Any  # the mean of those absolute residuals
 
     @property

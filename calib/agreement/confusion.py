@@ -21,12 +21,12 @@ MISSING = -1
 
 
 @dataclass(frozen=True)
-class Tables:
+class ConfusionTables:
     counts: Ints  # [raters, standard's category, rater's category]
     cells: Ints  # [raters, cases, items]: where in `counts`, flattened, each rating fell, or MISSING
 
     @classmethod
-    def of(cls, standard: ArrayLike, ratings: ArrayLike, q: int, items: int) -> "Tables":
+    def of(cls, standard: ArrayLike, ratings: ArrayLike, q: int, items: int) -> "ConfusionTables":
         truth, given = np.broadcast_arrays(
             np.asarray(standard, np.int64), np.atleast_2d(ratings).astype(np.int64)
         )
@@ -61,21 +61,21 @@ class Tables:
         return (self.case_sums(influence) ** 2).sum(axis=1)
 
 
-def cohen_kappa(tables: Tables, credit: Floats) -> Coefficients:
+def cohen_kappa(tables: ConfusionTables, credit: Floats) -> Coefficients:
     """With the non-null variance of Fleiss, Cohen & Everitt (1969)."""
     rows, columns = tables.shares.sum(axis=2), tables.shares.sum(axis=1)
     by_row, by_column = columns @ credit, rows @ credit
     return _corrected(tables, credit, (rows * by_row).sum(axis=1), by_row, by_column)
 
 
-def gwet_ac(tables: Tables, credit: Floats) -> Coefficients:
+def gwet_ac(tables: ConfusionTables, credit: Floats) -> Coefficients:
     """AC1, or AC2 under weights (Gwet 2008), with the variance divided by n."""
     prevalence = (tables.shares.sum(axis=2) + tables.shares.sum(axis=1)) / 2
     by_category = gwet_scale(credit) * (1 - prevalence)
     return _corrected(tables, credit, (prevalence * by_category).sum(axis=1), by_category, by_category)
 
 
-def share_interval(tables: Tables, hits: Bools, among: Bools) -> Floats:
+def share_interval(tables: ConfusionTables, hits: Bools, among: Bools) -> Floats:
     """[raters, 2]: Wilson's score interval, on fewer ratings where a case's items go wrong together."""
     share, n = tables.share(hits, among), tables.count(among)
     clustered = tables.variance_of_sum((hits - share[:, None, None]) * among)
@@ -87,7 +87,7 @@ def share_interval(tables: Tables, hits: Bools, among: Bools) -> Floats:
 
 
 def _corrected(
-    tables: Tables, credit: Floats, chance: Floats, by_row: Floats, by_column: Floats
+    tables: ConfusionTables, credit: Floats, chance: Floats, by_row: Floats, by_column: Floats
 ) -> Coefficients:
     """(observed − chance) / (1 − chance) and its delta-method variance.
 

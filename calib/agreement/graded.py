@@ -10,7 +10,7 @@ from scipy.special import bdtr
 
 from calib.agreement.coefficients import Coefficient, Coefficients, Weighting, ratio, weightings, weights
 from calib.agreement.confusion import MISSING as MISSING
-from calib.agreement.confusion import Tables, cohen_kappa, gwet_ac, share_interval
+from calib.agreement.confusion import ConfusionTables, cohen_kappa, gwet_ac, share_interval
 from calib.arrays import Bools, Floats, Ints
 from calib.strict_json import plain
 
@@ -56,7 +56,7 @@ class GradedBatch:
     On a nominal scale nothing is higher, lower or near: those counts are 0 and those shares NaN.
     """
 
-    tables: Tables
+    tables: ConfusionTables
     ordered: bool
     within: int
     cutoff: int | None
@@ -213,4 +213,4 @@ def grade(
     >>> round(grade([0, 1, 1, 4, 4, 0], [[0, 1, 4, 4, 1, 1]], 5)[0].kappa["linear"].value, 4)
     0.3226
     """
-    return GradedBatch(Tables.of(standard, ratings, n_categories, items), ordered, within, cutoff)
+    return GradedBatch(ConfusionTables.of(standard, ratings, n_categories, items), ordered, within, cutoff)

@@ -12,7 +12,7 @@ from calib.agreement.limits import (
     CONSTANT,
     LOG,
     REGRESSION,
-    Fit,
+    LimitsFit,
     Z,
     difference_per_unit,
     percentile_limits,
@@ -57,7 +57,7 @@ def _multipliers(n: int) -> Interval:
     return float(near), float(far)
 
 
-def limit_intervals(fit: Fit, rater: int) -> LimitIntervals:
+def limit_intervals(fit: LimitsFit, rater: int) -> LimitIntervals:
     middle, n = float(fit.average[rater].mean()), fit.average.shape[1]
     if fit.method[rater] == CONSTANT:
         return LimitIntervals(
@@ -74,7 +74,7 @@ def limit_intervals(fit: Fit, rater: int) -> LimitIntervals:
     return LimitIntervals(method, middle, lower, upper)
 
 
-def _bootstrap(fit: Fit, rater: int, at: float) -> Iterator[Floats]:
+def _bootstrap(fit: LimitsFit, rater: int, at: float) -> Iterator[Floats]:
     """Batches of lower and upper limits, [2, resamples]."""
     # Sorting first makes the interval the same in whatever order the cases came.
     order = np.lexsort((fit.difference[rater], fit.average[rater]))

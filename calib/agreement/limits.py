@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calib.agreement.checks import ALPHA, Checks, Line, run_checks, without_dust
+from calib.agreement.checks import ALPHA, Checks, FittedLine, run_checks, without_dust
 from calib.arrays import Bools, Floats, Ints
 
 Method = Literal["constant", "log", "regression", "percentile"]
@@ -28,9 +28,9 @@ def at_most(value: ArrayLike, bound: ArrayLike) -> Bools:
 class Limits:
     """Every method's limits, in the index's units, are lines in the average score."""
 
-    lower: Line
-    centre: Line
-    upper: Line
+    lower: FittedLine
+    centre: FittedLine
+    upper: FittedLine
     least_half_width: Any
 
     def at(self, average: ArrayLike) -> tuple[Floats, Floats]:
@@ -50,7 +50,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Fit:
+class LimitsFit:
     """Arrays of raters, or raters by cases."""
 
     average: Floats
@@ -68,7 +68,7 @@ class Fit:
     constant_limits: Limits
 
 
-def fit_limits(standard: ArrayLike, scores: ArrayLike, method: Method | None = None) -> Fit:
+def fit_limits(standard: ArrayLike, scores: ArrayLike, method: Method | None = None) -> LimitsFit:
     """`scores` is raters by cases, with none missing. With no `method`, the checks choose each rater's.
 
     >>> fit = fit_limits([0, 4, 10, 20, 30], [[2, 5, 9, 23, 28]])
@@ -93,7 +93,7 @@ def fit_limits(standard: ArrayLike, scores: ArrayLike, method: Method | None = N
         regression_limits(checks.trend, checks.spread, checks.mean_residual, checks.spread_p < ALPHA),
         percentile_limits(difference),
     ]
-    return Fit(
+    return LimitsFit(
         average=average,
         difference=difference,
         log_ratio=log_ratio,
@@ -117,8 +117,8 @@ def _choose(checks: Checks, log_checks: Checks, positive: Bools) -> Ints:
 
 
 def _pick(chosen: Ints, candidates: list[Limits]) -> Limits:
-    def line(lines: list[Line]) -> Line:
-        return Line(
+    def line(lines: list[FittedLine]) -> FittedLine:
+        return FittedLine(
             chosen.choose([one.intercept for one in lines]), chosen.choose([one.slope for one in lines])
         )
 
@@ -142,7 +142,7 @@ def normal_range(values: Floats) -> tuple[Floats, Floats, Floats]:
 
 def level_limits(lower: Floats, centre: Floats, upper: Floats) -> Limits:
     zero = np.zeros_like(centre)
-    return Limits(Line(lower, zero), Line(centre, zero), Line(upper, zero), zero)
+    return Limits(FittedLine(lower, zero), FittedLine(centre, zero), FittedLine(upper, zero), zero)
 
 
 def percentile_limits(difference: Floats) -> Limits:
@@ -156,16 +156,18 @@ def difference_per_unit(log_ratio: ArrayLike) -> Floats:
 
 def ratio_limits(*log_ratios: Floats) -> Limits:
     zero = np.zeros_like(log_ratios[0])
-    lower, centre, upper = (Line(zero, difference_per_unit(value)) for value in log_ratios)
+    lower, centre, upper = (FittedLine(zero, difference_per_unit(value)) for value in log_ratios)
     return Limits(lower, centre, upper, zero)
 
 
-def regression_limits(trend: Line, spread: Line, mean_residual: Floats, spread_varies: ArrayLike) -> Limits:
+def regression_limits(
+    trend: FittedLine, spread: FittedLine, mean_residual: Floats, spread_varies: ArrayLike
+) -> Limits:
     intercept = RESIDUAL_TO_HALF_WIDTH * np.where(spread_varies, spread.intercept, mean_residual)
     slope = RESIDUAL_TO_HALF_WIDTH * np.where(spread_varies, spread.slope, 0)
     return Limits(
-        Line(trend.intercept - intercept, trend.slope - slope),
+        FittedLine(trend.intercept - intercept, trend.slope - slope),
         trend,
-        Line(trend.intercept + intercept, trend.slope + slope),
+        FittedLine(trend.intercept + intercept, trend.slope + slope),
         RESIDUAL_TO_HALF_WIDTH * LEAST_SPREAD * mean_residual,
     )

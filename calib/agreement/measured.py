@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from calib.agreement.checks import Checks
 from calib.agreement.intervals import Interval, LimitIntervals, bias_interval, limit_intervals
-from calib.agreement.limits import METHODS, Fit, Limits, Method, at_most, fit_limits, normal_range
+from calib.agreement.limits import METHODS, Limits, LimitsFit, Method, at_most, fit_limits, normal_range
 from calib.arrays import Floats, Ints
 
 FEWEST_CASES = 2
@@ -89,7 +89,7 @@ def measure(
 
 def fit_complete_cases(
     standard: ArrayLike, scores: ArrayLike, method: Method | None
-) -> Iterator[tuple[Ints, Ints, Fit]]:
+) -> Iterator[tuple[Ints, Ints, LimitsFit]]:
     """Fit together the raters who scored as many cases. Yields those raters, their cases and the fit."""
     truth, rated = np.broadcast_arrays(np.asarray(standard, float), np.atleast_2d(np.asarray(scores, float)))
     scored = ~np.isnan(truth + rated)
@@ -100,7 +100,7 @@ def fit_complete_cases(
         yield raters, cases, fit_limits(truth[raters[:, None], cases], rated[raters[:, None], cases], method)
 
 
-def describe(fit: Fit, rater: int, cases: Ints, tolerance: float | None) -> Measured:
+def describe(fit: LimitsFit, rater: int, cases: Ints, tolerance: float | None) -> Measured:
     average, difference, limits = fit.average[rater], fit.difference[rater], fit.limits[rater]
     bias, sd, method = float(fit.bias[rater]), float(fit.sd[rater]), METHODS[fit.method[rater]]
     constant, ratios = fit.constant_limits[rater], None

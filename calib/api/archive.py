@@ -2,41 +2,22 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from calib.archive import keys, register, sealing
+from calib.archive import keys, sealing
 from calib.archive.container import read_archive
-from calib.archive.contents import Contents
 from calib.archive.packing import pack
+from calib.archive.register import store
+from calib.archive.sealing import CONFIDENTIAL, Sealed, enter_in_register, proved
+from calib.archive.verification import Verification
 from calib.archive.verifying import verify_archive
+from calib.day.output import writing
 from calib.errors import InputError
 from calib.files import safe_names
-from calib.report.audit import SealRecord, Verification
-from calib.report.output import writing
 from calib.session.folder import OUTPUT_MANIFEST, open_session
 from calib.session.log import appending
 from calib.sheets.grids import read_content
-from calib.strict_json import plain
 from calib.wording import listing
-
-CONFIDENTIAL = (
-    "The archive holds the standard and everyone's results, and is not encrypted. Do not give it to trainees."
-)
-
-
-@dataclass(frozen=True)
-class Sealed:
-    path: Path
-    sha256: str
-    fingerprint: str  # of the signing key
-    files: int
-    seal: SealRecord
-    notes: list[str]  # what the trainer must be told
-
-    def to_json(self) -> dict[str, Any]:
-        return plain({**vars(self), "seal": self.seal.model_dump(mode="json")})
 
 
 def seal(
@@ -65,18 +46,18 @@ def seal(
 
     with writing(folder) as written:
         if interrupted := sealing.settle(records):
-            _register(*verify_archive(read_archive(interrupted), str(interrupted)))
+            enter_in_register(*verify_archive(read_archive(interrupted), str(interrupted)))
         sealing.refuse_existing(out)
         with appending(records) as (_, new):  # no amendment can slip in between
             assessment, documents = sealing.as_last_run(session, written)
             created = key is None and keys.make_own_key()
             private = keys.read_private_key(key_file, passphrase)
             packed = pack(assessment, documents, private, by=by, folder=safe_names([out.stem])[0])
-            verification, contents = _proved(packed.content, out)
+            verification, contents = proved(packed.content, out)
             new.append(sealing.deposit(records, out, packed.content, packed.seal))
         sealing.settle(records)
 
-    notes = [CONFIDENTIAL, *verification.verdicts.notes, *_register(verification, contents)]
+    notes = [CONFIDENTIAL, *verification.verdicts.notes, *enter_in_register(verification, contents)]
     if not any(name.endswith(".pdf") for name in documents):
         notes.append("The last run made no PDFs, so the archive has the documents as HTML only.")
     if out.resolve().is_relative_to(folder.resolve()):
@@ -85,23 +66,6 @@ def seal(
         notes.append(f"A signing key was made, in {key_file}. Back it up, and keep it secret.")
     fingerprint = verification.signer.fingerprint or ""
     return Sealed(out, verification.sha256, fingerprint, verification.integrity.files, packed.seal, notes)
-
-
-def _proved(content: bytes, out: Path) -> tuple[Verification, Contents]:
-    """An archive that would fail its audit years from now is not written today."""
-    verification, contents = verify_archive(content, str(out))
-    if verification.faulty:
-        faults = [line for check in verification.checks if check.tone == "bad" for line in check.details]
-        raise InputError(f"The archive would not verify. {' '.join(faults[:3])}", sealing.RUN_AGAIN)
-    return verification, contents
-
-
-def _register(verification: Verification, contents: Contents) -> list[str]:
-    try:
-        register.add(verification, contents)
-    except InputError as error:
-        return [f"The archive is sealed, but not in the register. {error}"]
-    return []
 
 
 def verify(
@@ -124,6 +88,6 @@ def verify(
     if found.status == "unconfirmed" and found.fingerprint == keys.own_fingerprint():
         verification.notes.append("The archive was signed with this computer's own key.")
     with contextlib.suppress(InputError):  # a damaged register says nothing against the archive
-        if verification.seal and (later := register.successors(verification.seal.log_head)):
+        if verification.seal and (later := store.successors(verification.seal.log_head)):
             verification.notes.append(f"Your register shows that it is superseded, by {listing(later)}.")
     return verification

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
-from calib.api.bank_table import bank_rows, csv_bytes, read_bank_table
+from calib.analyses.irt.bank_table import bank_rows, csv_bytes, read_bank_table
 from calib.errors import InputError
 from calib.files import write_whole
 from calib.irt.bank import Bank
@@ -24,7 +24,7 @@ def open_bank(source: BankSource) -> Bank:
     if isinstance(source, str | os.PathLike) and Path(source).is_file():
         content = read_content(Path(source)).removeprefix(b"\xef\xbb\xbf")
         if content.lstrip().startswith(b"{"):
-            from calib.api.bank_json import read_saved_model
+            from calib.analyses.irt.bank_json import read_saved_model
 
             return read_saved_model(content, Path(source).name)
     return read_bank_table(source)
@@ -49,7 +49,7 @@ def check_destination(path: Path, inputs: Iterable[Path | None] = ()) -> None:
 
 
 def bank_bytes(bank: Bank, suffix: str = ".json") -> bytes:
-    from calib.api.bank_json import saved_model
+    from calib.analyses.irt.bank_json import saved_model
     from calib.sheets.writing import workbook_bytes
 
     if suffix.lower() == ".xlsx":

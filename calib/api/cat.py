@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from calib.analyses.irt.answers import StoredAnswers, not_a_choice, read_stored_answers
+from calib.analyses.irt.people import read_class_probabilities
 from calib.api.bank import BankSource, open_bank
-from calib.api.irt_answers import StoredAnswers, not_a_choice, read_stored_answers
-from calib.api.irt_people import read_class_probabilities
 from calib.errors import InputError
-from calib.irt.adaptive import DONE, MAX_ITEMS, TARGET_SE, AdaptiveTest, Rules, Traces, opening_item
+from calib.irt.adaptive import DONE, MAX_ITEMS, TARGET_SE, AdaptiveTest, StoppingRules, Traces, opening_item
 from calib.irt.bank import Bank
 from calib.irt.model import BLANK, GradedModel
 from calib.irt.results import AdaptiveResults, Kind, LiveStep, PersonResult, ending
@@ -95,9 +95,9 @@ def next_question(
     return LiveStep(question, AdaptiveResults(bank, rules, _kind(model), (person,)))
 
 
-def rules_for(bank: Bank, target_se: float, max_items: int, first_item: str | None) -> Rules:
+def rules_for(bank: Bank, target_se: float, max_items: int, first_item: str | None) -> StoppingRules:
     """Every kind of test from one bank starts with the same item."""
-    return Rules(
+    return StoppingRules(
         opening_item(bank.model) if first_item is None else _place(bank, first_item), target_se, max_items
     )
 
@@ -133,7 +133,9 @@ def _answer(bank: Bank, at: int, answer: int | str | None) -> int | None:
     return int(text)
 
 
-def _people(bank: Bank, rules: Rules, stored: StoredAnswers, traces: Traces) -> Iterator[PersonResult]:
+def _people(
+    bank: Bank, rules: StoppingRules, stored: StoredAnswers, traces: Traces
+) -> Iterator[PersonResult]:
     names = bank.names
     for row, (person, length) in enumerate(zip(stored.people, traces.lengths, strict=True)):
         asked = traces.items[row, :length]

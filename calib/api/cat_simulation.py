@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from calib.analyses.checks import check_count, check_seed
+from calib.analyses.irt.answers import FEWEST_ITEMS, MOST_ANSWERS, MOST_ITEMS, read_stored_answers
 from calib.api.bank import BankSource, open_bank
 from calib.api.cat import rules_for
-from calib.api.checks import check_count, check_seed
-from calib.api.irt_answers import FEWEST_ITEMS, MOST_ANSWERS, MOST_ITEMS, read_stored_answers
 from calib.errors import InputError
 from calib.files import bundled
 from calib.irt.adaptive import MAX_ITEMS, TARGET_SE

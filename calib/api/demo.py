@@ -3,19 +3,14 @@
 import shutil
 from pathlib import Path
 
-from calib.api.run import Run, run
+from calib.api.run import run
+from calib.day.examples import DEFAULT_EXAMPLE, examples
+from calib.day.run import Run
 from calib.errors import InputError
 from calib.files import bundled, cannot_change
 from calib.session.folder import HISTORY, OUTPUT
 from calib.session.log import LOG_FILE
-from calib.session.settings import SETTINGS_FILE
 from calib.wording import listing
-
-DEFAULT_EXAMPLE = "par-icon-day"
-
-
-def examples() -> list[str]:
-    return sorted(folder.name for folder in bundled("example_sessions").iterdir() if folder.is_dir())
 
 
 def demo(folder: Path | str = "calib-demo", *, pdf: bool = True) -> Run:
@@ -40,7 +35,3 @@ def copy_example(folder: Path | str, example: str = DEFAULT_EXAMPLE) -> Path:
         )
     except OSError as error:
         raise cannot_change(folder, error) from error
-
-
-def is_session(folder: Path) -> bool:
-    return (folder / SETTINGS_FILE).is_file()

@@ -1,28 +1,10 @@
 """The trainer's key, and the keys that an auditor trusts."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from calib.archive import keys
-from calib.archive.keys import PassphraseNeeded as PassphraseNeeded
-from calib.archive.keys import PublicKey
+from calib.archive.keys import PublicKey, SigningKey, export_public_key
 from calib.errors import InputError
-from calib.files import write_whole
-from calib.strict_json import plain
-
-
-@dataclass(frozen=True)
-class SigningKey:
-    """The public half of a key, and where the private half is."""
-
-    public_key: str  # as in a .pub file
-    fingerprint: str
-    private_key_file: Path
-    created: bool  # just now
-
-    def to_json(self) -> dict[str, Any]:
-        return plain(self)
 
 
 def signing_key(
@@ -33,17 +15,8 @@ def signing_key(
     path = Path(key).expanduser() if key else keys.own_key_file()
     public = PublicKey.of(keys.read_private_key(path, passphrase).public_key())
     if out is not None:
-        _export(Path(out), f"{public.line}\n".encode())
+        export_public_key(Path(out), f"{public.line}\n".encode())
     return SigningKey(public.line, public.fingerprint, path, created)
-
-
-def _export(out: Path, line: bytes) -> None:
-    # A slip of the hand could otherwise put the public key in place of the private one.
-    if out.exists() and (out.is_dir() or out.read_bytes() != line):
-        raise InputError(
-            "This exists already, and calib will not replace it.", "Name a new file.", file=str(out)
-        )
-    write_whole(out, line)
 
 
 def trust_key(signer: Path | str, name: str | None = None) -> list[PublicKey]:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from calib.archive.signature import fingerprint, sign, signer_of
+from calib.archive.verification import Integrity
 from calib.errors import InputError
 from calib.files import sha256
-from calib.report.audit import Integrity
 
 DECLARATION, INFO = "bagit.txt", "bag-info.txt"
 MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from calib.archive.seal_record import Predecessor, SealRecord
 from calib.errors import InputError
-from calib.report.audit import Predecessor, SealRecord
 from calib.session.folder import HISTORY
 from calib.session.log import LOG_FILE, Log, LogEntry, parse_log
 from calib.session.results import Verdict

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -15,6 +16,7 @@ from calib.errors import InputError
 from calib.files import cannot_change, clear_partials, data_home, locked, write_whole
 from calib.session.settings import SETTINGS_FILE
 from calib.sheets.grids import read_content
+from calib.strict_json import plain
 
 OWNER_ONLY, OWNERS_FOLDER = 0o600, 0o700
 # As in a .pub file or, after a principal and any options, in an allowed_signers file.
@@ -174,3 +176,25 @@ def change_trust(add: list[PublicKey], remove: set[str]) -> None:
     with locked(data_home() / ".keys.lock"):
         keys = {key.fingerprint: key for key in trusted_keys() + add if key.fingerprint not in remove}
         write_whole(_trust_file(), "".join(f"{key.line}\n" for key in keys.values()))
+
+
+@dataclass(frozen=True)
+class SigningKey:
+    """The public half of a key, and where the private half is."""
+
+    public_key: str  # as in a .pub file
+    fingerprint: str
+    private_key_file: Path
+    created: bool  # just now
+
+    def to_json(self) -> dict[str, Any]:
+        return plain(self)
+
+
+def export_public_key(out: Path, line: bytes) -> None:
+    # A slip of the hand could otherwise put the public key in place of the private one.
+    if out.exists() and (out.is_dir() or out.read_bytes() != line):
+        raise InputError(
+            "This exists already, and calib will not replace it.", "Name a new file.", file=str(out)
+        )
+    write_whole(out, line)

@@ -11,11 +11,11 @@ from calib.archive import software
 from calib.archive.bag import bagged
 from calib.archive.container import zipped
 from calib.archive.names import portable, unfit_names
-from calib.archive.rules import Rules
+from calib.archive.rules import SealedRules
+from calib.archive.seal_record import SealRecord, SessionFacts
 from calib.archive.signature import NAMESPACE
 from calib.errors import InputError
 from calib.files import sha256
-from calib.report.audit import SealRecord, SessionFacts
 from calib.report.explanations import rule_in_words
 from calib.report.pages import render
 from calib.session.folder import Session
@@ -54,7 +54,7 @@ def pack(
     files = {
         places.GUIDE: guide.encode(),
         places.SEAL: seal.model_dump_json(indent=1).encode(),
-        places.RULES: Rules.of(session.settings).model_dump_json(indent=1).encode(),
+        places.RULES: SealedRules.of(session.settings).model_dump_json(indent=1).encode(),
         places.LOG: session.log.content,
         **{places.SESSION + stored[name]: content for name, content in kept.items()},
         **{places.OUTPUT + name: content for name, content in documents.items()},

@@ -6,11 +6,11 @@ from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
 from calib.archive.differences import ABSENT, Difference, differences, shown
-from calib.archive.rules import Rules
+from calib.archive.rules import SealedRules
 from calib.archive.software import is_this_calib
+from calib.archive.verification import Recomputation
 from calib.errors import InputError
 from calib.files import sha256
-from calib.report.audit import Recomputation
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, Session, in_session
 from calib.session.history import outstanding
@@ -30,7 +30,7 @@ def recompute(contents: Contents) -> Recomputation:
     try:
         outcomes = contents.outcomes
         same_calib = is_this_calib(contents.seal.software) and outcomes.method_version == METHOD_VERSION
-        rules = contents.parsed(RULES, Rules)
+        rules = contents.parsed(RULES, SealedRules)
         remarks += rules.against(contents.inputs.get(SETTINGS_FILE, b""), same_calib=same_calib)
         remarks += _records(contents, rules.resolved())
     except InputError as error:

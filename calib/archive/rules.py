@@ -24,13 +24,13 @@ class SealedSettings(Settings):
         return self._known
 
 
-class Rules(BaseModel):
+class SealedRules(BaseModel):
     format: int = 1
     settings: dict[str, Any]  # with every index that a sheet could have been read as
     declared: list[str]  # those that session.toml names; an unlabelled sheet belongs to the only one
 
     @classmethod
-    def of(cls, settings: Settings) -> "Rules":
+    def of(cls, settings: Settings) -> "SealedRules":
         resolved = settings.model_copy(update={"index": settings.known_indices()})
         return cls(settings=resolved.model_dump(mode="json"), declared=list(settings.index))
 
@@ -55,7 +55,7 @@ class Rules(BaseModel):
         settings = parse_settings(toml)
         # With neither an ID nor a title, a session is known by its folder's name.
         named = {"id": settings.id or settings.title or self.settings.get("id")}
-        expected, written = Rules.of(settings.model_copy(update=named)), _as_written(toml)
+        expected, written = SealedRules.of(settings.model_copy(update=named)), _as_written(toml)
         if self.declared != expected.declared:
             yield f"The sealed rules declare other indices than {SETTINGS_FILE} does.", True
         for path, sealed, own in differences(self.resolved().model_dump(mode="json"), expected.settings, 0):

@@ -4,16 +4,24 @@ import contextlib
 import datetime
 import json
 import os
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from calib.archive import sealing
+from calib.archive.contents import Contents
+from calib.archive.register import store
+from calib.archive.seal_record import SealRecord
+from calib.archive.verification import Verification
+from calib.archive.verifying import verify_archive
+from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import clear_partials, data_home, locked, sha256, write_whole
-from calib.report.audit import SealRecord
-from calib.report.output import Output
 from calib.session.assessment import assess
 from calib.session.folder import open_session
 from calib.session.log import LogEntry, appending
 from calib.session.results import Assessment
+from calib.strict_json import plain
 from calib.wording import listing
 
 RUN_AGAIN = "Run `calib run` on the session, look over the results, and seal again."
@@ -90,3 +98,38 @@ def settle(records: Path) -> Path | None:
                 found = out
     pending.unlink(missing_ok=True)
     return found
+
+
+CONFIDENTIAL = (
+    "The archive holds the standard and everyone's results, and is not encrypted. Do not give it to trainees."
+)
+
+
+@dataclass(frozen=True)
+class Sealed:
+    path: Path
+    sha256: str
+    fingerprint: str  # of the signing key
+    files: int
+    seal: SealRecord
+    notes: list[str]  # what the trainer must be told
+
+    def to_json(self) -> dict[str, Any]:
+        return plain({**vars(self), "seal": self.seal.model_dump(mode="json")})
+
+
+def proved(content: bytes, out: Path) -> tuple[Verification, Contents]:
+    """An archive that would fail its audit years from now is not written today."""
+    verification, contents = verify_archive(content, str(out))
+    if verification.faulty:
+        faults = [line for check in verification.checks if check.tone == "bad" for line in check.details]
+        raise InputError(f"The archive would not verify. {' '.join(faults[:3])}", sealing.RUN_AGAIN)
+    return verification, contents
+
+
+def enter_in_register(verification: Verification, contents: Contents) -> list[str]:
+    try:
+        store.add(verification, contents)
+    except InputError as error:
+        return [f"The archive is sealed, but not in the register. {error}"]
+    return []

@@ -31,5 +31,5 @@ def is_this_calib(sealed: Mapping[str, str]) -> bool:
 def _build() -> str:
     """A hash of the code and the built-in rules. Installs from git share a version number, but not these."""
     folders = [Path(__file__).parents[1] / name for name in JUDGING]
-    files = (file for folder in folders for file in folder.iterdir() if file.suffix in (".py", ".toml"))
+    files = (file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".toml"))
     return sha256(b"".join(file.read_bytes() for file in sorted(files)))[:12]

@@ -8,9 +8,9 @@ from calib.archive.container import Unsafe, unzipped
 from calib.archive.contents import Contents
 from calib.archive.keys import PublicKey
 from calib.archive.recomputing import recompute
+from calib.archive.verification import DocumentCheck, Integrity, Recomputation, Signer, Verification
 from calib.errors import InputError
 from calib.files import sha256
-from calib.report.audit import DocumentCheck, Integrity, Recomputation, Signer, Verification
 
 
 def verify_archive(

@@ -7,7 +7,7 @@ import numpy as np
 from calib.arrays import Floats, Ints
 
 
-class Answers(NamedTuple):
+class AnswerPatterns(NamedTuple):
     """People who answered the same items share at most one row per item, with the same cross-products."""
 
     scores: Floats  # rows by items, 0 where not answered
@@ -25,7 +25,7 @@ def standardise(values: Floats, ddof: int = 1) -> Floats:
     return centred / np.nanstd(centred, axis=-2, ddof=ddof, keepdims=True)
 
 
-def reduce_answers(standardised: Floats, domain_of: Ints) -> Answers:
+def reduce_answers(standardised: Floats, domain_of: Ints) -> AnswerPatterns:
     given, scores = np.isfinite(standardised), np.nan_to_num(standardised)
     patterns, pattern_of, sizes = np.unique(given, axis=0, return_inverse=True, return_counts=True)
     groups = np.split(scores[np.argsort(pattern_of.ravel(), kind="stable")], np.cumsum(sizes)[:-1])
@@ -40,7 +40,7 @@ def reduce_answers(standardised: Floats, domain_of: Ints) -> Answers:
         domain_of == np.arange(domain_of.max() + 1)[:, None],
     )
     # Any other type or layout would make Numba compile the model again.
-    return Answers(*(np.array(field, dtype=float, order="C") for field in fields))
+    return AnswerPatterns(*(np.array(field, dtype=float, order="C") for field in fields))
 
 
 def pairwise_correlations(values: Floats) -> tuple[Floats, Floats]:

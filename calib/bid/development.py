@@ -18,10 +18,10 @@ from calib.bid.reliability import domain_reliability
 from calib.bid.result import (
     BidResult,
     ExpertView,
-    Fit,
     Fits,
     Influence,
-    Item,
+    ItemResult,
+    ParticipantFit,
     PriorSummary,
     Reason,
     estimate,
@@ -107,7 +107,7 @@ def _fit_all(
     priors: Priors,
     seed: int,
     progress: Progress,
-) -> list[Fit]:
+) -> list[ParticipantFit]:
     wanted = {"Sampling the data alone": without_experts(posterior.membership.shape[1], priors)}
     if stage:
         wanted["Sampling with the experts"] = stage.chosen.prior
@@ -119,8 +119,8 @@ def _fit_all(
     ]
 
 
-def _summarise(draws: Draws) -> Fit:
-    return Fit(
+def _summarise(draws: Draws) -> ParticipantFit:
+    return ParticipantFit(
         rho=[estimate(rho) for rho in draws.rho.T],
         item_reliability=[estimate(rho**2) for rho in draws.rho.T],
         reliability=reliability_of(draws.entire_reliability),
@@ -149,7 +149,7 @@ def _influence(instrument: Instrument, stage: _ExpertStage, shifts: list[float] 
     return found
 
 
-def _item(at: int, instrument: Instrument, stage: _ExpertStage | None, fits: Fits | None) -> Item:
+def _item(at: int, instrument: Instrument, stage: _ExpertStage | None, fits: Fits | None) -> ItemResult:
     reasons: list[Reason] = []
     conflict_p = None
     if fits:
@@ -162,7 +162,7 @@ def _item(at: int, instrument: Instrument, stage: _ExpertStage | None, fits: Fit
             )
     if stage:
         reasons += advice.reasons_from_experts(stage.content.i_cvi[at], stage.content.acceptable[at])
-    return Item(
+    return ItemResult(
         name=instrument.items[at],
         domain=instrument.domains[instrument.domain_of[at]],
         declared_reversed=instrument.items[at] in instrument.reverse,

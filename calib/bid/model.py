@@ -9,12 +9,12 @@ from typing import Any
 import pymc as pm
 import pytensor.tensor as pt
 
-from calib.bid.answers import Answers
+from calib.bid.answers import AnswerPatterns
 from calib.bid.integral import IntegrateScores
 from calib.bid.vine import Vine, correlation_matrices
 
 
-def participant_model(prior: list[Any], answers: Answers, vine: Vine) -> Any:
+def participant_model(prior: list[Any], answers: AnswerPatterns, vine: Vine) -> Any:
     """`prior` is the two weights, the two means and the two SDs of `ItemPriors`, each items by copies."""
     with pm.Model(check_bounds=False) as model:
         shapes = vine.shapes[:, None]
@@ -32,7 +32,7 @@ def _log_mixture(g: Any, *prior: Any) -> Any:
     return pt.logaddexp(first, second)
 
 
-def _log_likelihood(g: Any, correlations: Any, answers: Answers) -> Any:
+def _log_likelihood(g: Any, correlations: Any, answers: AnswerPatterns) -> Any:
     """Multivariate normal, less its constant. A loading is tanh(g), and a residual SD is 1 / cosh(g)."""
     sinh, cosh = pt.sinh(g), pt.cosh(g)
 
@@ -52,7 +52,9 @@ def density_graph() -> Any:
     A share of 0 leaves the likelihood alone.
     """
     prior, prior_share = [pt.dmatrix() for _ in range(6)], pt.dscalar()
-    answers = Answers(pt.dmatrix(), pt.dmatrix(), pt.dvector(), pt.dvector(), pt.dvector(), pt.dmatrix())
+    answers = AnswerPatterns(
+        pt.dmatrix(), pt.dmatrix(), pt.dvector(), pt.dvector(), pt.dvector(), pt.dmatrix()
+    )
     vine = Vine(pt.dmatrix(), pt.dmatrix(), pt.dvector(), pt.dvector())
     with participant_model(prior, answers, vine) as model:
         *log_priors, log_likelihood = model.logp(sum=False)

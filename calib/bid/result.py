@@ -19,20 +19,20 @@ Reason = Literal["reversed", "weak", "uncertain", "experts_only", "not_relevant"
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PosteriorSummary:
     mean: float
     sd: float
     ci: tuple[float, float]  # central 95%
 
 
 @dataclass(frozen=True)
-class Reliability(Estimate):
+class Reliability(PosteriorSummary):
     p_above_0_8: float
 
 
-def estimate(draws: Floats) -> Estimate:
+def estimate(draws: Floats) -> PosteriorSummary:
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-    return Estimate(float(draws.mean()), float(draws.std(ddof=1)), (low, high))
+    return PosteriorSummary(float(draws.mean()), float(draws.std(ddof=1)), (low, high))
 
 
 def reliability_of(draws: Floats) -> Reliability:
@@ -41,14 +41,14 @@ def reliability_of(draws: Floats) -> Reliability:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ParticipantFit:
     """One posterior of the participant stage."""
 
-    rho: list[Estimate]
-    item_reliability: list[Estimate]
+    rho: list[PosteriorSummary]
+    item_reliability: list[PosteriorSummary]
     reliability: Reliability  # entire
     domain_reliability: list[Reliability]
-    domain_correlations: list[Estimate]
+    domain_correlations: list[PosteriorSummary]
     draws: Draws
 
 
@@ -73,7 +73,7 @@ class PriorSummary:
 
 
 @dataclass(frozen=True)
-class Item:
+class ItemResult:
     name: str
     domain: str
     declared_reversed: bool
@@ -102,9 +102,9 @@ class Influence:
 class Fits:
     participants: int
     answered: list[int]  # by item
-    main: Fit  # the same as `data_only` where there are no experts
-    data_only: Fit
-    other_cuts: Fit | None
+    main: ParticipantFit  # the same as `data_only` where there are no experts
+    data_only: ParticipantFit
+    other_cuts: ParticipantFit | None
     classical: ClassicalFit
 
     @property
@@ -136,7 +136,7 @@ class BidResult:
     seed: int
     domains: list[str]
     experts: list[str]
-    items: list[Item]
+    items: list[ItemResult]
     content: ContentValidity | None
     influence: list[Influence]
     fits: Fits | None
@@ -184,7 +184,7 @@ class BidResult:
         answered = {"answered": self.fits and self.fits.answered[at]}
         return {name: self.content and getattr(self.content, name)[at] for name in names} | answered
 
-    def _fit_json(self, fit: Fit | None) -> dict[str, Any]:
+    def _fit_json(self, fit: ParticipantFit | None) -> dict[str, Any]:
         pairs = zip(self.domain_pairs, fit.domain_correlations, strict=True) if fit else ()
         return {
             "items": [

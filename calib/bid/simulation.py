@@ -13,7 +13,7 @@ from calib.bid.modes import Density, climb
 
 
 @dataclass(frozen=True)
-class Panel:
+class SimulatedPanel:
     """With no experts, the estimate is the classical one."""
 
     experts: int
@@ -29,7 +29,7 @@ class Batch:
     replicates: int
     truth: float
     biased_belief: float
-    panels: Sequence[Panel]
+    panels: Sequence[SimulatedPanel]
     seed: np.random.SeedSequence
 
 
@@ -71,7 +71,7 @@ def _simulate_correlations(batch: Batch, rng: np.random.Generator) -> Floats:
     return scores.T @ scores / (batch.participants - 1)
 
 
-def equation_11(observed: Floats, batch: Batch, panel: Panel) -> Density:
+def equation_11(observed: Floats, batch: Batch, panel: SimulatedPanel) -> Density:
     """The log posterior density of rho, as a function of g, with a column per correlation matrix.
 
     Written out in NumPy, so that workers need neither PyMC nor a compile.
@@ -95,7 +95,7 @@ def equation_11(observed: Floats, batch: Batch, panel: Panel) -> Density:
     return density
 
 
-def _log_prior(g: Floats, batch: Batch, panel: Panel) -> tuple[Floats, Floats]:
+def _log_prior(g: Floats, batch: Batch, panel: SimulatedPanel) -> tuple[Floats, Floats]:
     worth, share = PARTICIPANTS_PER_EXPERT * panel.experts, panel.biased / panel.experts
     shares = np.array([1 - share, share])
     beliefs = np.arctanh([batch.truth, batch.biased_belief])

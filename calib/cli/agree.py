@@ -48,8 +48,8 @@ def agree(
     as_json: AsJson = False,
 ) -> None:
     """Agreement statistics for any table of ratings. No verdicts."""
-    from calib.api.agree import agree
-    from calib.report.agree import ComparisonView, page
+    from calib.analyses.agree.job import agree
+    from calib.analyses.agree.report import ComparisonView, page
 
     result = agree(
         file,

@@ -11,7 +11,7 @@ from calib.errors import InputError
 
 if TYPE_CHECKING:
     from calib.archive.keys import PublicKey
-    from calib.report.audit import Verification
+    from calib.archive.verification import Verification
 
 app = typer.Typer()
 app.add_typer(register.app, name="register")
@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 def with_passphrase(job: Callable[[str | None], T]) -> T:
-    from calib.api.keys import PassphraseNeeded
+    from calib.archive.keys import PassphraseNeeded
 
     try:
         return job(None)
@@ -130,7 +130,7 @@ def verify(
     The exit status is 0 if all is confirmed, 1 if a check failed, and 3 if no key confirms the signer.
     """
     from calib.api.archive import verify as verify_archive
-    from calib.report.audit import section
+    from calib.archive.verification import section
     from calib.report.pages import report_page
 
     verification = verify_archive(archive, signer=signer, documents=document or ())

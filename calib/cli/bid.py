@@ -59,9 +59,9 @@ def bid(
     """Reliability and item advice from experts and a small sample."""
     # Searching PyTensor's and Numba's objects for garbage at exit would take longer than sampling.
     atexit.register(gc.freeze)
-    from calib.api.bid import develop_instrument
-    from calib.report.bid_reading import Reading
-    from calib.report.bid_tables import summary_table
+    from calib.analyses.bid.job import develop_instrument
+    from calib.analyses.bid.summary import BidSummary
+    from calib.analyses.bid.tables import summary_table
 
     with common.progress_bar() as progress:
         result = develop_instrument(
@@ -80,7 +80,7 @@ def bid(
 
         save_draws(result, draws)
         note(f"Wrote {draws}")
-    reading = Reading(result)
+    reading = BidSummary(result)
     if as_json:
         print_json(result.to_json())
     else:
@@ -92,7 +92,7 @@ def bid(
             say(f"{item.advice.capitalize()} {item.name}. {why}")
     print_notes([*reading.warnings, *result.notes])
     if out:
-        from calib.report.bid import page
+        from calib.analyses.bid.report import page
 
         common.save_report(out, "instrument", page(result), no_pdf=no_pdf)
 
@@ -119,8 +119,8 @@ def simulate_command(
     as_json: AsJson = False,
 ) -> None:
     """When experts' priors help, and when they harm."""
-    from calib.api.bid_simulation import simulate_bid
-    from calib.report import bid_simulation as report
+    from calib.analyses.bid import simulation_report as report
+    from calib.analyses.bid.simulation import simulate_bid
 
     with common.progress_bar() as progress:
         study = simulate_bid(

@@ -118,8 +118,8 @@ def simulate_tests(
     as_json: AsJson = False,
 ) -> None:
     """How far adaptive tests go wrong when they ignore latent classes."""
+    from calib.analyses.irt.cat import simulation_report as report
     from calib.api.cat_simulation import simulate_cat
-    from calib.report import cat_simulation as report
 
     with common.progress_bar() as progress:
         result = simulate_cat(
@@ -168,7 +168,7 @@ def _interview(step: Callable[[dict[str, str]], "LiveStep"]) -> "AdaptiveResults
 
 
 def _present(results: "AdaptiveResults", out: Path | None, *, no_pdf: bool, as_json: bool) -> None:
-    from calib.report import cat as report
+    from calib.analyses.irt.cat import report
 
     if as_json:
         common.print_json(results.to_json())
@@ -180,7 +180,7 @@ def _present(results: "AdaptiveResults", out: Path | None, *, no_pdf: bool, as_j
             say(f"These are the first {PEOPLE_PRINTED}. Use --out or --json for everyone.")
     print_notes(results.notes)
     if out:
-        from calib.report.irt_workbook import adaptive_workbook
+        from calib.analyses.irt.workbooks import adaptive_workbook
 
         common.save_report(out, "adaptive-test", report.page(results), no_pdf=no_pdf)
         common.save_workbook(out / "adaptive-test.xlsx", adaptive_workbook(results))

@@ -13,6 +13,7 @@ import typer
 
 from calib import strict_json
 from calib.progress import Progress
+from calib.remedies import with_directions
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -64,13 +65,13 @@ def say(text: str = "", *, stderr: bool = False) -> None:
 
 def note(text: str) -> None:
     """A line for the user that is no part of the result."""
-    say(text, stderr=True)
+    say(with_directions(text), stderr=True)
 
 
 def print_notes(lines: Iterable[str]) -> None:
     """An analysis's cautions."""
     for line in lines:
-        note(f"Note: {line}")
+        note(f"Note: {with_directions(line)}")
 
 
 def comma_list(text: str | None) -> list[str] | None:

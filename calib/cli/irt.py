@@ -24,7 +24,7 @@ from calib.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from calib.api.irt import ItemAnalysis
+    from calib.analyses.irt.job import ItemAnalysis
 
 app = typer.Typer()
 
@@ -57,8 +57,8 @@ def irt(
     as_json: AsJson = False,
 ) -> None:
     """Fit the graded response model, with latent classes and DIF."""
+    from calib.analyses.irt.job import analyse_items
     from calib.api.bank import check_destination, save_bank
-    from calib.api.irt import analyse_items
 
     if save:
         check_destination(save, inputs=[responses, groups, covariates])
@@ -85,15 +85,15 @@ def irt(
         save_bank(result.bank, save)
         note(f"Wrote {save}")
     if out:
-        from calib.report.irt import page
-        from calib.report.irt_workbook import analysis_workbook
+        from calib.analyses.irt.report import page
+        from calib.analyses.irt.workbooks import analysis_workbook
 
         common.save_report(out, "item-analysis", page(result), no_pdf=no_pdf)
         common.save_workbook(out / "item-analysis.xlsx", analysis_workbook(result))
 
 
 def _summarise(result: "ItemAnalysis") -> None:
-    from calib.report import irt_reading as reading
+    from calib.analyses.irt import summary as reading
 
     say(f"{reading.finding(result)}.")
     say(reading.consequence(result))

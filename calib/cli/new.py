@@ -50,7 +50,8 @@ def new(
     no_pdf: NoPdf = False,
 ) -> None:
     """Start a session: settings, blank sheets and a seating plan."""
-    from calib.api.new import indices_in, new_resit, new_session
+    from calib.api.new import new_resit, new_session
+    from calib.day.new import indices_in
 
     day = date.date() if date else None
     if resit and (index or settings or cases or trainee or roster or components or item or rounds > 1):
@@ -76,7 +77,7 @@ def new(
             trainer=trainer,
         )
     if questionnaire:
-        from calib.api.prior_questionnaire import write_questionnaire
+        from calib.analyses.priors.questionnaire import write_questionnaire
 
         write_questionnaire(folder / "blank", pdf=not no_pdf)
     for line in written.notes:

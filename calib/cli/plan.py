@@ -55,8 +55,8 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """How fair a pass rule is, and how many cases it needs."""
-    from calib.api.plan import plan
-    from calib.report.plan import PlanView, page
+    from calib.analyses.plan.job import plan
+    from calib.analyses.plan.report import PlanView, page
 
     given = {
         "tolerance": tolerance,

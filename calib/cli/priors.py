@@ -62,8 +62,8 @@ def priors(
     as_json: AsJson = False,
 ) -> None:
     """Pool experts' priors and update them with a result."""
-    from calib.api.priors import pool_priors
-    from calib.report.prior_reading import Reading
+    from calib.analyses.priors.job import pool_priors
+    from calib.analyses.priors.summary import PriorsSummary
 
     result = pool_priors(
         file,
@@ -85,7 +85,7 @@ def priors(
         form=form,
         quantity=quantity,
     )
-    reading = Reading(result)
+    reading = PriorsSummary(result)
     if as_json:
         print_json(result.to_json())
     else:
@@ -99,6 +99,6 @@ def priors(
             say(f"{label}. {words}")
     print_notes([*reading.warnings, *result.notes])
     if out:
-        from calib.report.priors import page
+        from calib.analyses.priors.report import page
 
         save_report(out, "priors", page(result), no_pdf=no_pdf)

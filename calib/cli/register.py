@@ -11,7 +11,7 @@ from calib.errors import InputError
 from calib.wording import NO_VALUE, count, long_date
 
 if TYPE_CHECKING:
-    from calib.report.register import CertificateRecord, Person
+    from calib.archive.register.report import CertificateRecord, PersonRecord
 
 app = typer.Typer(help="Certificates across sessions.", no_args_is_help=True)
 Signer = Annotated[
@@ -74,7 +74,7 @@ def list_certificates(
 
 def _show_certificates(certificates: "Sequence[CertificateRecord]") -> None:
     """In lines, since a table would break the codes to fit a narrow terminal."""
-    from calib.report.register import CERTIFICATE_COLUMNS
+    from calib.archive.register.report import CERTIFICATE_COLUMNS
 
     def line(code: str, status: str, date: str, expires: str, *rest: str) -> None:
         holder = ": ".join(part for part in rest if part != NO_VALUE)
@@ -99,8 +99,8 @@ def show(
 ) -> None:
     """A person's certificates, attempts and resits. With --out, also a chart of their drift."""
     from calib.api.register import find_people
+    from calib.archive.register.report import section
     from calib.report.pages import report_page
-    from calib.report.register import section
 
     day = _date(today) or datetime.date.today()
     people = find_people(who, same_name=same_name, today=day)
@@ -116,7 +116,7 @@ def show(
         save_report(out, "rater", page, no_pdf=no_pdf)
 
 
-def _show_person(person: "Person") -> None:
+def _show_person(person: "PersonRecord") -> None:
     say(person.title)
     for line in person.notes:
         say(line)
@@ -136,7 +136,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Verify archives, and enter those that pass."""
-    from calib.api.register import exit_status, import_archives
+    from calib.api.register import import_archives
+    from calib.archive.register.importing import exit_status
 
     with progress_bar() as progress:
         outcomes = import_archives(archives, signer=signer, progress=progress)

@@ -21,7 +21,8 @@ def demo(
     no_pdf: NoPdf = False,
 ) -> None:
     """Copy a simulated example session and run it."""
-    from calib.api.demo import copy_example, is_session
+    from calib.api.demo import copy_example
+    from calib.day.examples import is_session
 
     say(f"The example is in {copy_example(folder, example)}. Its data are simulated.")
     if is_session(folder):
@@ -91,7 +92,7 @@ def _show_summary(assessment: "Assessment") -> None:
 
 
 def _show_verdicts(assessment: "Assessment", *, codes: bool) -> None:
-    from calib.report.trainer import marked, tally
+    from calib.day.documents.trainer import marked, tally
 
     def cell(result: "IndexResult | None") -> str:
         return "-" if result is None else result.verdict + (f" ({marked(result)})" if marked(result) else "")

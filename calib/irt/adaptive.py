@@ -11,8 +11,8 @@ import numpy as np
 
 from calib.arrays import Bools, Floats, Ints
 from calib.errors import InputError
-from calib.irt.model import BLANK, GradedModel, Grid
-from calib.irt.posterior import TINY, Scores
+from calib.irt.model import BLANK, GradedModel, TraitGrid
+from calib.irt.posterior import TINY, TraitScores
 
 DONE = -1
 TARGET_SE = 0.2
@@ -22,7 +22,7 @@ BLOCK = 8000  # values of item information at a time, so that the work stays in 
 
 
 @dataclass(frozen=True)
-class Rules:
+class StoppingRules:
     first_item: int
     target_se: float = TARGET_SE
     max_items: int = MAX_ITEMS
@@ -38,7 +38,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class TraitEstimate:
     theta: Floats
     se: Floats
     class_probabilities: Floats
@@ -51,7 +51,7 @@ class Traces:
     items: Ints
     theta_after: Floats
     se_after: Floats
-    final: Estimate
+    final: TraitEstimate
 
     @property
     def lengths(self) -> Ints:
@@ -84,14 +84,14 @@ class AdaptiveTest:
     `known_classes` (person by class), it holds those probabilities fixed instead, as the paper does.
     """
 
-    def __init__(self, model: GradedModel, rules: Rules) -> None:
+    def __init__(self, model: GradedModel, rules: StoppingRules) -> None:
         self.model, self.rules = model, rules
-        self._grid = Grid.for_model(model)
+        self._grid = TraitGrid.for_model(model)
         chances = model.probabilities(self._grid.points).transpose(1, 2, 0, 3)
         # One more answer, reached by the index BLANK, leaves the posterior as it was.
         self._chances = np.concatenate([chances + TINY, np.ones_like(chances[:, :1])], axis=1)
 
-    def step(self, answers: Mapping[int, int]) -> tuple[int, list[Estimate]]:
+    def step(self, answers: Mapping[int, int]) -> tuple[int, list[TraitEstimate]]:
         """The item to follow these codes (or DONE), and the estimate at the start and after each of them."""
         history = self._start(None)
         states = [self._assess(history)]
@@ -107,7 +107,7 @@ class AdaptiveTest:
             np.full((people, longest), DONE),
             np.full((people, longest), np.nan),
             np.full((people, longest), np.nan),
-            Estimate(np.empty(people), np.empty(people), np.empty((people, self.model.classes))),
+            TraitEstimate(np.empty(people), np.empty(people), np.empty((people, self.model.classes))),
         )
         for start in range(0, people, BATCH):
             batch = np.arange(start, min(start + BATCH, people))
@@ -155,8 +155,8 @@ class AdaptiveTest:
         histories.asked[np.arange(len(items)), items] = True
         histories.answered[...] += answers != BLANK
 
-    def _assess(self, histories: _Histories) -> tuple[Ints, Estimate]:
-        scores = Scores.from_posterior(histories.mass, self._grid)
+    def _assess(self, histories: _Histories) -> tuple[Ints, TraitEstimate]:
+        scores = TraitScores.from_posterior(histories.mass, self._grid)
         if histories.known_classes is None:
             weights, se = scores.class_probabilities, scores.se
         else:
@@ -171,4 +171,4 @@ class AdaptiveTest:
             expected = np.einsum("hk,kjh->hj", weights[rows], information)
             upcoming[rows] = np.where(histories.asked[rows], -1, expected).argmax(1)
         upcoming[~histories.asked.any(1)] = self.rules.first_item
-        return upcoming, Estimate((weights * scores.class_theta).sum(1), se, weights)
+        return upcoming, TraitEstimate((weights * scores.class_theta).sum(1), se, weights)

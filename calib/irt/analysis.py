@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from calib.arrays import Floats, Ints
-from calib.irt.bank import Bank, Item
+from calib.irt.bank import Bank, BankItem
 from calib.irt.cautions import cautions
 from calib.irt.class_tests import VLMR_FALSE_ALARMS
-from calib.irt.comparison import Candidate, Comparison, Search, compare
+from calib.irt.comparison import Candidate, ClassComparison, Search, compare
 from calib.irt.dif import ItemDif, dif
 from calib.irt.dimension import FEWEST_IN_COMMON, Dimension, check_dimension, overlapping
-from calib.irt.margins import Tables
+from calib.irt.margins import MarginTables
 from calib.irt.membership import CovariateEffect, explain_membership
 from calib.irt.model import BLANK
 from calib.progress import Progress, silent
@@ -37,7 +37,7 @@ class Grouping:
 class Sample:
     source: str
     people: Sequence[str]
-    items: tuple[Item, ...]
+    items: tuple[BankItem, ...]
     codes: Ints
     notes: Sequence[str] = ()
     groupings: Sequence[Grouping] = ()
@@ -55,7 +55,7 @@ class DifTable:
 class ItemAnalysis:
     sample: Sample
     dimension: Dimension | None
-    comparison: Comparison
+    comparison: ClassComparison
     dif: tuple[DifTable, ...]
     covariates: Mapping[str, CovariateEffect]
     notes: tuple[str, ...]
@@ -173,7 +173,7 @@ def _item_json(result: ItemAnalysis, at: int) -> dict[str, Any]:
     }
 
 
-def _tables_json(tables: Tables, names: list[str]) -> list[dict[str, Any]]:
+def _tables_json(tables: MarginTables, names: list[str]) -> list[dict[str, Any]]:
     """The counts themselves are given for single items only: those of all pairs would swamp the rest."""
     rows = zip(tables.items, tables.chi_square, tables.df, tables.p, strict=True)
     tests = [

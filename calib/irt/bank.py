@@ -9,7 +9,7 @@ from calib.irt.model import BLANK, GradedModel
 
 
 @dataclass(frozen=True)
-class Item:
+class BankItem:
     name: str
     categories: tuple[int, ...]  # the answers that have a category of their own, rising
     text: str = ""  # the question, where the bank gives it
@@ -25,7 +25,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Bank:
-    items: tuple[Item, ...]
+    items: tuple[BankItem, ...]
     model: GradedModel
     one_class: GradedModel | None = None  # for the conventional test, where `model` is a mixture
 

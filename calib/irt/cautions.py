@@ -5,13 +5,13 @@ from itertools import compress
 
 import numpy as np
 
-from calib.irt.bank import Item
+from calib.irt.bank import BankItem
 from calib.irt.comparison import (
     GOOD_ENTROPY,
     MOST_PARAMETERS_FOR_ERRORS,
     SMALLEST_CLASS,
     Candidate,
-    Comparison,
+    ClassComparison,
     identifiable,
     people_needed,
 )
@@ -23,7 +23,7 @@ STEADY_SAMPLE = 200
 UNUSED = 0.1  # expected answers in a category
 
 
-def cautions(comparison: Comparison, items: Sequence[Item]) -> list[str]:
+def cautions(comparison: ClassComparison, items: Sequence[BankItem]) -> list[str]:
     return [
         *_about_the_sample(comparison),
         *(note for candidate in comparison.candidates for note in _about_the_search(candidate)),
@@ -32,7 +32,7 @@ def cautions(comparison: Comparison, items: Sequence[Item]) -> list[str]:
     ]
 
 
-def _about_the_sample(comparison: Comparison) -> Iterator[str]:
+def _about_the_sample(comparison: ClassComparison) -> Iterator[str]:
     fit = comparison.one_class.fit
     categories = fit.model.categories
     steady = max(STEADY_SAMPLE, people_needed(categories, 1))
@@ -64,7 +64,7 @@ def _about_the_search(candidate: Candidate) -> Iterator[str]:
         )
 
 
-def _about_the_choice(comparison: Comparison) -> Iterator[str]:
+def _about_the_choice(comparison: ClassComparison) -> Iterator[str]:
     chosen = comparison.chosen
     if comparison.one_class_is_better:
         yield (
@@ -88,7 +88,7 @@ def _about_the_choice(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _about_the_items(comparison: Comparison, items: Sequence[Item]) -> Iterator[str]:
+def _about_the_items(comparison: ClassComparison, items: Sequence[BankItem]) -> Iterator[str]:
     chosen, overall = comparison.chosen, comparison.one_class.fit.model.slopes[0]
     model = chosen.fit.model
     sizes = chosen.scores.class_probabilities.sum(0)[:, None, None]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from calib.arrays import Bools, Floats, Ints
-from calib.irt.fitting import Fit, fit_mixture, fit_one_class
+from calib.irt.fitting import MixtureFit, fit_mixture, fit_one_class
 from calib.irt.model import BLANK, GradedModel
 from calib.irt.precision import Curvature
 from calib.progress import Progress, silent
@@ -35,7 +35,7 @@ class BootstrapTest:
     replicates: int
 
 
-def likelihood_ratio(fewer: Fit, more: Fit) -> float:
+def likelihood_ratio(fewer: MixtureFit, more: MixtureFit) -> float:
     return 2 * (more.loglik - fewer.loglik)
 
 
@@ -73,8 +73,8 @@ class _Replicate:
 
 def bootstrap_test(
     codes: Ints,
-    fewer: Fit,
-    more: Fit,
+    fewer: MixtureFit,
+    more: MixtureFit,
     replicates: int,
     seed: np.random.SeedSequence,
     *,

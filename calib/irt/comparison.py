@@ -8,10 +8,10 @@ import numpy as np
 
 from calib.arrays import Ints
 from calib.irt.class_tests import BootstrapTest, bootstrap_test, likelihood_ratio, vlmr_p
-from calib.irt.fitting import STARTS, Fit, fit_mixture, fit_one_class
+from calib.irt.fitting import STARTS, MixtureFit, fit_mixture, fit_one_class
 from calib.irt.margins import Margins, margins
 from calib.irt.model import parameter_count
-from calib.irt.posterior import Scores, score
+from calib.irt.posterior import TraitScores, score
 from calib.irt.precision import Curvature, StandardErrors, curvature, standard_errors
 from calib.progress import Progress, silent
 
@@ -34,8 +34,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Candidate:
-    fit: Fit
-    scores: Scores
+    fit: MixtureFit
+    scores: TraitScores
     errors: StandardErrors | None
     margins: Margins
     ratio: float | None = None  # this and the tests are against one class fewer
@@ -56,7 +56,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ClassComparison:
     candidates: tuple[Candidate, ...]  # those asked for, fewest classes first
     one_class: Candidate  # always fitted, since DIF and the conventional test need it
     not_fitted: tuple[int, ...]
@@ -81,7 +81,7 @@ def identifiable(categories: Ints, classes: int) -> bool:
     return parameter_count(categories, classes) < math.prod(categories.tolist())
 
 
-def compare(codes: Ints, categories: Ints, search: Search, progress: Progress = silent) -> Comparison:
+def compare(codes: Ints, categories: Ints, search: Search, progress: Progress = silent) -> ClassComparison:
     """Where the sample bears none of the numbers asked for, it gets the most that it does bear."""
     bearable = [1] + [
         classes
@@ -102,13 +102,13 @@ def compare(codes: Ints, categories: Ints, search: Search, progress: Progress = 
     }
     candidates = {k: _appraise(codes, k, fits, curvatures, search, progress) for k in sorted({1, *shown})}
     not_fitted = tuple(classes for classes in search.classes if classes not in shown)
-    return Comparison(tuple(candidates[classes] for classes in shown), candidates[1], not_fitted)
+    return ClassComparison(tuple(candidates[classes] for classes in shown), candidates[1], not_fitted)
 
 
 def _appraise(
     codes: Ints,
     classes: int,
-    fits: dict[int, Fit],
+    fits: dict[int, MixtureFit],
     curvatures: dict[int, Curvature | None],
     search: Search,
     progress: Progress,

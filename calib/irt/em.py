@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calib.arrays import Floats
-from calib.irt.model import GradedModel, Grid
+from calib.irt.model import GradedModel, TraitGrid
 from calib.irt.ordinal import gaps, newton_step
 from calib.irt.posterior import posterior_blocks
 
@@ -30,7 +30,7 @@ class Expectation:
     people: Floats  # class, point
 
 
-def expect(answers: Floats, model: GradedModel, grid: Grid) -> Expectation:
+def expect(answers: Floats, model: GradedModel, grid: TraitGrid) -> Expectation:
     cells = model.classes * len(grid.points)
     counts, people, loglik = np.zeros((answers.shape[1], cells)), np.zeros(cells), 0.0
     for rows, posterior, logliks in posterior_blocks(answers, model, grid):
@@ -46,7 +46,7 @@ def expect(answers: Floats, model: GradedModel, grid: Grid) -> Expectation:
     )
 
 
-def cycle(answers: Floats, model: GradedModel, grid: Grid) -> tuple[float, GradedModel]:
+def cycle(answers: Floats, model: GradedModel, grid: TraitGrid) -> tuple[float, GradedModel]:
     """The log-likelihood of `model`, and a better model."""
     expected = expect(answers, model, grid)
     slopes, intercepts, _ = newton_step(
@@ -63,7 +63,7 @@ def cycle(answers: Floats, model: GradedModel, grid: Grid) -> tuple[float, Grade
     return expected.loglik, GradedModel((slopes / excess)[..., 0], intercepts / excess, size / size.sum())
 
 
-def climb(answers: Floats, model: GradedModel, grid: Grid, *, tolerance: float, rounds: int) -> Climb:
+def climb(answers: Floats, model: GradedModel, grid: TraitGrid, *, tolerance: float, rounds: int) -> Climb:
     """Rounds of SQUAREM (Varadhan & Roland 2008), until one moves the log-likelihood under `tolerance`."""
     loglik, once = cycle(answers, model, grid)
     for _ in range(rounds):

@@ -7,7 +7,7 @@ import numpy as np
 
 from calib.arrays import Floats, Ints
 from calib.irt.em import Climb, climb
-from calib.irt.model import BLANK, GradedModel, Grid, indicators, parameter_count
+from calib.irt.model import BLANK, GradedModel, TraitGrid, indicators, parameter_count
 from calib.irt.ordinal import marginal_intercepts
 from calib.irt.posterior import answer_matrix, log_likelihood
 from calib.progress import Progress, silent
@@ -22,7 +22,7 @@ ROUGH, CLOSE, EXACT = 1e-4, 3e-6, 1e-7
 
 
 @dataclass(frozen=True)
-class Fit:
+class MixtureFit:
     model: GradedModel
     loglik: float
     people: int
@@ -40,13 +40,13 @@ class Fit:
         return float(self.parameters * np.log(self.people) - 2 * self.loglik)
 
 
-def fit_one_class(codes: Ints, categories: Ints) -> Fit:
+def fit_one_class(codes: Ints, categories: Ints) -> MixtureFit:
     """The graded response model. `categories` is the number of categories of each item."""
     start = _first_guess(codes, categories)
     answers = answer_matrix(codes, start)
     rough = _screen(_single_precision(answers), start, _screening_grid(start), rounds=2)
     best = _finish(answers, rough.model)
-    return Fit(best.model, best.loglik, len(codes), best.converged)
+    return MixtureFit(best.model, best.loglik, len(codes), best.converged)
 
 
 def fit_mixture(
@@ -57,7 +57,7 @@ def fit_mixture(
     *,
     starts: int = STARTS,
     progress: Progress = silent,
-) -> Fit:
+) -> MixtureFit:
     """Screen random starts on a coarse grid, follow the better half to the end, and keep the best of all."""
     answers = answer_matrix(codes, one_class)
     quick = _single_precision(answers)
@@ -70,7 +70,7 @@ def fit_mixture(
         screened.append(_screen(quick, _scattered(one_class, classes, random), coarse, SCREENING_ROUNDS))
     screened.sort(key=lambda start: -start.loglik)
 
-    ends, grid = [], Grid.for_model(screened[0].model, reach=5)
+    ends, grid = [], TraitGrid.for_model(screened[0].model, reach=5)
     for done, start in enumerate(screened[:finished], starts):
         progress(stage, done, steps)
         ends.append(climb(quick, start.model, grid, tolerance=CLOSE * len(codes), rounds=MOST_ROUNDS))
@@ -79,12 +79,12 @@ def fit_mixture(
 
     best = _finish(answers, leader.model)
     progress(stage, steps, steps)
-    return Fit(best.model, best.loglik, len(codes), best.converged, starts, finished, recurred)
+    return MixtureFit(best.model, best.loglik, len(codes), best.converged, starts, finished, recurred)
 
 
 def fine_log_likelihood(codes: Ints, model: GradedModel) -> float:
     """On a grid far finer than any fit uses, for comparing estimates from different programs."""
-    return log_likelihood(codes, model, Grid.even(0.04, reach=8))
+    return log_likelihood(codes, model, TraitGrid.even(0.04, reach=8))
 
 
 def _single_precision(answers: Floats) -> Floats:
@@ -92,16 +92,18 @@ def _single_precision(answers: Floats) -> Floats:
     return cast(Floats, answers.astype(np.float32))
 
 
-def _screening_grid(model: GradedModel) -> Grid:
-    return Grid.for_model(model, coarseness=2, reach=4)
+def _screening_grid(model: GradedModel) -> TraitGrid:
+    return TraitGrid.for_model(model, coarseness=2, reach=4)
 
 
-def _screen(answers: Floats, start: GradedModel, grid: Grid, rounds: int) -> Climb:
+def _screen(answers: Floats, start: GradedModel, grid: TraitGrid, rounds: int) -> Climb:
     return climb(answers, start, grid, tolerance=ROUGH * len(answers), rounds=rounds)
 
 
 def _finish(answers: Floats, model: GradedModel) -> Climb:
-    best = climb(answers, model, Grid.for_model(model), tolerance=EXACT * len(answers), rounds=MOST_ROUNDS)
+    best = climb(
+        answers, model, TraitGrid.for_model(model), tolerance=EXACT * len(answers), rounds=MOST_ROUNDS
+    )
     return Climb(_in_standard_form(best.model), best.loglik, best.converged)
 
 

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import chdtrc
 
 from calib.arrays import Floats, Ints
-from calib.irt.model import GradedModel, Grid, pair_counts
+from calib.irt.model import GradedModel, TraitGrid, pair_counts
 
 LARGE_RESIDUAL = 1.96
 LEAST_EXPECTED = 5  # below this a cell's residual is far from normal
 
 
 @dataclass(frozen=True)
-class Tables:
+class MarginTables:
     """One table of counts for each item, or each pair. The first axis of every array is the table."""
 
     items: Ints  # the item, or the two items, of each table
@@ -35,12 +35,12 @@ class Tables:
 
 @dataclass(frozen=True)
 class Margins:
-    singles: Tables
-    pairs: Tables
+    singles: MarginTables
+    pairs: MarginTables
 
 
 def margins(codes: Ints, model: GradedModel) -> Margins:
-    grid = Grid.for_model(model)
+    grid = TraitGrid.for_model(model)
     chances = model.probabilities(grid.points).transpose(1, 2, 0, 3)
     items, width = chances.shape[:2]
     flat = chances.reshape(items * width, -1)
@@ -55,7 +55,7 @@ def margins(codes: Ints, model: GradedModel) -> Margins:
     )
 
 
-def _compare(items: Ints, counts: Floats, chances: Floats) -> Tables:
+def _compare(items: Ints, counts: Floats, chances: Floats) -> MarginTables:
     observed, chance = counts.reshape(len(items), -1), chances.reshape(len(items), -1)
     predicted = chance * observed.sum(1, keepdims=True)
     enough = predicted >= LEAST_EXPECTED
@@ -72,7 +72,7 @@ def _compare(items: Ints, counts: Floats, chances: Floats) -> Tables:
         # The thresholds all but reproduce a pair's row and column totals (Chen & Thissen 1997).
         cells = enough.reshape(counts.shape)
         df -= np.maximum(cells.any(1).sum(1) + cells.any(2).sum(1) - 2, 0)
-    return Tables(
+    return MarginTables(
         items,
         counts,
         predicted.reshape(counts.shape),

@@ -54,7 +54,7 @@ class GradedModel:
     @property
     def category_shares(self) -> Floats:
         """How often each class gives each answer: class, item, category."""
-        grid = Grid.for_model(self)
+        grid = TraitGrid.for_model(self)
         return self.probabilities(grid.points) @ grid.weights
 
     def probabilities(self, theta: Floats) -> Floats:
@@ -87,20 +87,20 @@ class GradedModel:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TraitGrid:
     """Evenly spaced values of θ with standard normal weights."""
 
     points: Floats
     weights: Floats
 
     @classmethod
-    def even(cls, step: float, reach: float = 6.0) -> "Grid":
+    def even(cls, step: float, reach: float = 6.0) -> "TraitGrid":
         points = np.linspace(-reach, reach, 2 * int(np.ceil(reach / step)) + 1)
         density = np.exp(-(points**2) / 2)
         return cls(points, density / density.sum())
 
     @classmethod
-    def for_model(cls, model: GradedModel, coarseness: float = 1.0, reach: float = 6.0) -> "Grid":
+    def for_model(cls, model: GradedModel, coarseness: float = 1.0, reach: float = 6.0) -> "TraitGrid":
         """A grid fine enough for the narrowest posterior that the model's items can produce."""
         peak = model.information(np.linspace(-3, 3, 25)).sum(1).max()
         step = float(np.clip(1.6 / np.sqrt(peak + 1), NARROWEST_STEP, WIDEST_STEP))

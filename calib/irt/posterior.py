@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import entr
 
 from calib.arrays import Floats, Ints
-from calib.irt.model import GradedModel, Grid, indicators
+from calib.irt.model import GradedModel, TraitGrid, indicators
 
 BLOCK = 512  # respondents at a time, so that the work stays in the processor's cache
 NEGLIGIBLE = -60.0  # a log ratio; the floor keeps exp() away from slow subnormal numbers
@@ -19,7 +19,7 @@ def answer_matrix(codes: Ints, model: GradedModel) -> Floats:
 
 
 def posterior_blocks(
-    answers: Floats, model: GradedModel, grid: Grid
+    answers: Floats, model: GradedModel, grid: TraitGrid
 ) -> Iterator[tuple[slice, Floats, Floats]]:
     """For each block of respondents: its rows, its posterior over (class × point) and its log-likelihoods.
 
@@ -41,7 +41,7 @@ def posterior_blocks(
 
 
 @dataclass(frozen=True)
-class Scores:
+class TraitScores:
     """Expected a posteriori (EAP) scores. Each array is person by class."""
 
     class_probabilities: Floats
@@ -49,7 +49,7 @@ class Scores:
     class_variance: Floats
 
     @classmethod
-    def from_posterior(cls, mass: Floats, grid: Grid) -> "Scores":
+    def from_posterior(cls, mass: Floats, grid: TraitGrid) -> "TraitScores":
         """From posterior mass by person, class and point, which need not sum to 1."""
         powers = grid.points[:, None] ** np.arange(3)
         moments = (mass.reshape(-1, len(powers)) @ powers).reshape(*mass.shape[:2], 3)
@@ -87,14 +87,14 @@ class Scores:
         return float(1 - entr(self.class_probabilities).sum() / (people * np.log(classes)))
 
 
-def score(codes: Ints, model: GradedModel) -> Scores:
-    grid = Grid.for_model(model)
+def score(codes: Ints, model: GradedModel) -> TraitScores:
+    grid = TraitGrid.for_model(model)
     mass = np.empty((len(codes), model.classes * len(grid.points)))
     for rows, posterior, _ in posterior_blocks(answer_matrix(codes, model), model, grid):
         mass[rows] = posterior
-    return Scores.from_posterior(mass.reshape(len(codes), model.classes, -1), grid)
+    return TraitScores.from_posterior(mass.reshape(len(codes), model.classes, -1), grid)
 
 
-def log_likelihood(codes: Ints, model: GradedModel, grid: Grid) -> float:
+def log_likelihood(codes: Ints, model: GradedModel, grid: TraitGrid) -> float:
     blocks = posterior_blocks(answer_matrix(codes, model), model, grid)
     return float(sum(logliks.sum() for _, _, logliks in blocks))

@@ -11,7 +11,7 @@ from scipy.linalg import block_diag
 
 from calib.arrays import Bools, Floats, Ints
 from calib.irt.em import expect
-from calib.irt.model import GradedModel, Grid
+from calib.irt.model import GradedModel, TraitGrid
 from calib.irt.ordinal import LARGEST_LOGIT, derivatives, gaps, odds_at_least
 from calib.irt.posterior import answer_matrix, posterior_blocks
 
@@ -72,7 +72,7 @@ def _share_jacobian(shares: Floats) -> Floats:
 
 def _derivatives(codes: Ints, model: GradedModel) -> tuple[Floats, Floats]:
     """Observed information = the information if class and θ were known − the variance of that gradient."""
-    grid = Grid.for_model(model)
+    grid = TraitGrid.for_model(model)
     answers = answer_matrix(codes, model)
     counts = expect(answers, model, grid).counts
     _, by_item = derivatives(counts, grid.points[:, None], model.slopes[..., None], model.intercepts)
@@ -93,7 +93,7 @@ def _derivatives(codes: Ints, model: GradedModel) -> tuple[Floats, Floats]:
 
 
 def _gradient_moments(
-    codes: Ints, model: GradedModel, k: int, grid: Grid, mass: Floats
+    codes: Ints, model: GradedModel, k: int, grid: TraitGrid, mass: Floats
 ) -> tuple[Floats, Floats]:
     """Class k's part in each person's mean gradient, and in the sum of the gradients' outer products."""
     tables = _answer_gradients(model.slopes[k], model.intercepts[k], grid.points)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from calib.irt.adaptive import Rules
-from calib.irt.bank import Bank, Item
+from calib.irt.adaptive import StoppingRules
+from calib.irt.bank import Bank, BankItem
 from calib.irt.simulation import PERCENTILES, Study
 from calib.strict_json import plain
 
@@ -38,7 +38,7 @@ class PersonResult:
 @dataclass(frozen=True)
 class AdaptiveResults:
     bank: Bank
-    rules: Rules
+    rules: StoppingRules
     kind: Kind
     people: tuple[PersonResult, ...]
     notes: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class AdaptiveResults:
 
 @dataclass(frozen=True)
 class LiveStep:
-    question: Item | None  # None when the test is over
+    question: BankItem | None  # None when the test is over
     so_far: AdaptiveResults  # of the one person
 
     @property
@@ -66,7 +66,7 @@ class LiveStep:
 @dataclass(frozen=True)
 class CatSimulation:
     bank: Bank
-    rules: Rules
+    rules: StoppingRules
     study: Study
     datasets: int
     seed: int
@@ -96,13 +96,13 @@ class CatSimulation:
         )
 
 
-def ending(rules: Rules, se_trace: list[float]) -> Ending:
+def ending(rules: StoppingRules, se_trace: list[float]) -> Ending:
     """Why a finished test stopped."""
     if se_trace and se_trace[-1] <= rules.target_se:
         return "precise"
     return "longest" if len(se_trace) >= rules.max_items else "no more items"
 
 
-def _rules_json(bank: Bank, rules: Rules) -> dict[str, Any]:
+def _rules_json(bank: Bank, rules: StoppingRules) -> dict[str, Any]:
     first = bank.items[rules.first_item].name
     return {"first_item": first, "target_se": rules.target_se, "max_items": rules.max_items}

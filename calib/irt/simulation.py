@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from calib.arrays import Floats, Ints
-from calib.irt.adaptive import AdaptiveTest, Rules
+from calib.irt.adaptive import AdaptiveTest, StoppingRules
 from calib.irt.fitting import fit_one_class
 from calib.irt.model import GradedModel
-from calib.irt.posterior import Scores, score
+from calib.irt.posterior import TraitScores, score
 from calib.progress import Progress, silent
 from calib.replicates import run_replicates
 
@@ -50,8 +50,8 @@ class Study:
 @dataclass(frozen=True)
 class _Job:
     model: GradedModel
-    people: Scores
-    rules: Rules
+    people: TraitScores
+    rules: StoppingRules
     seed: np.random.SeedSequence
 
 
@@ -67,7 +67,7 @@ class _Run:
 def run_study(
     model: GradedModel,
     original: Ints | None,
-    rules: Rules,
+    rules: StoppingRules,
     *,
     people: int,
     datasets: int,
@@ -117,7 +117,7 @@ def _one_data_set(job: _Job) -> dict[str, _Run]:
     }
 
 
-def _summarise(runs: list[_Run], referent: Scores) -> Outcome:
+def _summarise(runs: list[_Run], referent: TraitScores) -> Outcome:
     scores = np.mean([run.theta for run in runs], axis=0)
     differences = referent.theta - scores
     classes = referent.class_probabilities.shape[1]

@@ -89,7 +89,7 @@ def local_information(prior: Prior) -> float | None:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudySize:
     """A study sized to detect the prior's mean by a two-sided test at 5%."""
 
     effect: float
@@ -99,7 +99,7 @@ class Plan:
     study_power: float | None  # of the study already done, against the same effect
 
 
-def plan(prior: Prior, null: float, unit_sd: float, power: float, data: Estimate | None) -> Plan | None:
+def plan(prior: Prior, null: float, unit_sd: float, power: float, data: Estimate | None) -> StudySize | None:
     """None if the prior expects no effect, which no study could detect."""
     mean, sd = prior.mean_and_sd()
     effect = mean - null
@@ -113,4 +113,4 @@ def plan(prior: Prior, null: float, unit_sd: float, power: float, data: Estimate
     observations = 2 * math.ceil(((Z + ndtri(power)) * unit_sd / effect) ** 2 / 2)
     assurance = chance_of_significance(prior, unit_sd / math.sqrt(observations))
     study_power = chance_of_significance(normal(mean, 0.0), data.se) if data else None
-    return Plan(effect, power, observations, assurance, study_power)
+    return StudySize(effect, power, observations, assurance, study_power)

@@ -18,7 +18,7 @@ POOR_FIT = 0.05  # in probability, at any one quartile
 
 
 @dataclass(frozen=True)
-class Curves:
+class NormalBeliefs:
     """One normal per expert: NaN for those who gave none."""
 
     pieces: Normals
@@ -53,7 +53,7 @@ class Histograms:
         return histogram(self.bins, weights[weights > 0] @ self.shares[weights > 0])
 
 
-def answered(answers: Curves | Histograms) -> Bools:
+def answered(answers: NormalBeliefs | Histograms) -> Bools:
     return ~np.isnan(answers.moments()[0])
 
 
@@ -61,7 +61,7 @@ def answered(answers: Curves | Histograms) -> Bools:
 class Beliefs:
     """A panel in which each expert counts once, by the first of `forms` that they gave."""
 
-    forms: Mapping[Form, Curves | Histograms]
+    forms: Mapping[Form, NormalBeliefs | Histograms]
 
     def chosen(self) -> Ints:
         """For each expert, the position of the form that speaks for them."""

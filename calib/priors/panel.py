@@ -59,7 +59,7 @@ class AnovaTerm:
 
 
 @dataclass(frozen=True)
-class Panel:
+class ExpertPanel:
     groups: tuple[Group, ...]
     welch: tuple[Welch, ...]
     fisher: tuple[Fisher, ...]
@@ -81,7 +81,7 @@ def levels(values: Attribute) -> list[str]:
 
 def describe_panel(
     means: Floats, sds: Floats, attributes: Mapping[str, Attribute], group: str | None
-) -> Panel:
+) -> ExpertPanel:
     usable = {name: values for name, values in attributes.items() if _analysable(values)}
     responses = {"expectation": means, "uncertainty": sds}
     labels = attributes[group] if group else np.full(len(means), "")
@@ -95,7 +95,7 @@ def describe_panel(
         for attribute, values in others.items():
             if not is_numeric(values):
                 fisher += [_fisher(name, attribute, at, values, sides) for at in _contrasts(levels(values))]
-    return Panel(
+    return ExpertPanel(
         tuple(
             Group(name, int(own.sum()), means[own].mean(), sds[own].mean()) for name, own in members.items()
         ),

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from calib.priors.appraisal import CONFLICT, Plan, Side, Summary, Worth
+from calib.priors.appraisal import CONFLICT, Side, StudySize, Summary, Worth
 from calib.priors.beliefs import POOR_FIT, Form
 from calib.priors.mixture import Distribution, Prior
-from calib.priors.panel import Panel
+from calib.priors.panel import ExpertPanel
 from calib.priors.pieces import Estimate
 from calib.strict_json import plain
 
@@ -15,7 +15,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Room:
+class RoomBias:
     """Marks a question about a room's bias, for which neither side is a benefit."""
 
     index: str
@@ -33,7 +33,7 @@ class Question:
     power: float = 0.8
     doubt: float = 0.2  # the robust prior's vague share
     quantity: str = "Effect"
-    room: Room | None = None
+    room: RoomBias | None = None
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,9 @@ class PriorsResult:
     experts: tuple[Expert, ...]
     surprised: int | None  # experts whose own prior conflicts with the data
     overlaps: tuple[Overlap, ...]
-    panel: Panel
+    panel: ExpertPanel
     equipoise: Equipoise
-    plan: Plan | None
+    plan: StudySize | None
     forms_by_group: tuple[tuple[str, Form, Prior], ...]
     quartile_fits: tuple[QuartileFit, ...] = ()
     left_out: tuple[LeftOut, ...] = ()

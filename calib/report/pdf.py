@@ -42,7 +42,7 @@ def print_pdf(html: str) -> Printed:
     """The page may embed pictures as data, but can read no file and reach no address."""
     with _one_at_a_time:
         try:
-            weasyprint, fonts, font_faces = _press()
+            weasyprint, fonts, font_faces = _weasyprint_with_fonts()
         except OSError:
             return Printed(None)
         log, warnings = logging.getLogger("weasyprint"), BufferingHandler(sys.maxsize)
@@ -59,7 +59,7 @@ def print_pdf(html: str) -> Printed:
 
 
 @functools.cache
-def _press() -> tuple[Any, Any, Any]:
+def _weasyprint_with_fonts() -> tuple[Any, Any, Any]:
     """WeasyPrint and the report's typefaces, loaded once for all of a process's documents."""
     with contextlib.redirect_stdout(None):  # without Pango it prints advice, which would spoil --json
         import weasyprint

@@ -1,0 +1,1 @@
+"""Judging: from a session's files, settings and log to verdicts."""

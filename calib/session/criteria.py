@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from calib.agreement.graded import MISSING, Graded, GradedBatch, grade
 from calib.agreement.items import ItemBatch, case_totals, compare_items
-from calib.agreement.limits import Fit, at_most
+from calib.agreement.limits import LimitsFit, at_most
 from calib.agreement.measured import Measured, describe, fit_complete_cases
 from calib.agreement.repeats import technical_error
 from calib.arrays import Bools, Floats, Ints
@@ -107,18 +107,18 @@ class Judgement:
         return np.moveaxis(self.rounds.reshape(*self.rounds.shape[:2], -1), 1, -1)
 
     @cached_property
-    def _fits(self) -> list[tuple[Ints, Ints, Fit]]:
+    def _fits(self) -> list[tuple[Ints, Ints, LimitsFit]]:
         return list(fit_complete_cases(*self.totals, self.index.method))
 
     @cached_property
-    def _places(self) -> dict[int, tuple[Fit, int, Ints]]:
+    def _places(self) -> dict[int, tuple[LimitsFit, int, Ints]]:
         return {
             rater: (fit, row, cases[row])
             for raters, cases, fit in self._fits
             for row, rater in enumerate(raters.tolist())
         }
 
-    def _each(self, statistic: Callable[[Fit], ArrayLike]) -> Floats:
+    def _each(self, statistic: Callable[[LimitsFit], ArrayLike]) -> Floats:
         values = np.full(len(self.rounds), np.nan)
         for raters, _, fit in self._fits:
             values[raters] = statistic(fit)

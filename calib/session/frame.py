@@ -16,7 +16,7 @@ from calib.wording import exact
 
 
 @dataclass(frozen=True)
-class Scores:
+class RaterScores:
     """One rater on one index. NaN is missing, and a grade is its position on the scale."""
 
     paper: Paper
@@ -77,8 +77,8 @@ class Frame:
 @dataclass(frozen=True)
 class IndexScores:
     frame: Frame
-    standard: Scores
-    trainees: dict[Trainee, Scores]
+    standard: RaterScores
+    trainees: dict[Trainee, RaterScores]
 
     @cached_property
     def truth(self) -> Floats:

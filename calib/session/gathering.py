@@ -16,7 +16,7 @@ from calib.sheets.cells import Cell, name_key
 from calib.sheets.entries import Entry, SheetHint, SheetReading
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.roster import read_roster
-from calib.sheets.scores import read_scores
+from calib.sheets.scores.reading import read_scores
 from calib.wording import listing
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from calib.arrays import Floats
 from calib.errors import InputError
 from calib.session.findings import Finding, FindingKind, cases_named, places
-from calib.session.frame import Frame, Scores
+from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Spot
 from calib.session.values import read_value
 from calib.sheets.cells import Cell, case_order
@@ -27,7 +27,7 @@ class PaperReader:
         self.findings: list[Finding] = []
         self.bad_cells: dict[FindingKind, dict[Spot, str]] = defaultdict(dict)
 
-    def scores(self) -> Scores:
+    def scores(self) -> RaterScores:
         doubled, unknown = [], []
         for spot, cells in self.paper.cells.items():
             if (slot := self.frame.slots.get(spot)) is None:
@@ -90,7 +90,7 @@ class PaperReader:
             )
         return float(np.fmax(value, other))
 
-    def _totalled(self) -> Scores:
+    def _totalled(self) -> RaterScores:
         """Components are added up. Where some are blank, a total stands unless it only hides the gap."""
         written, parts = self.grid[..., 0], self.grid[..., 1:]
         values, disagrees = written, np.zeros_like(self.faulty)
@@ -109,7 +109,9 @@ class PaperReader:
                 self._report_total(slot, added[tuple(slot)])
         values = np.where(self.faulty, np.nan, values)
         as_written = np.where(disagrees, written, values)
-        return Scores(self.paper, values, parts[0], as_written, self.faulty[0].any(axis=1), self.findings)
+        return RaterScores(
+            self.paper, values, parts[0], as_written, self.faulty[0].any(axis=1), self.findings
+        )
 
     def _is_untouched_form(self, written: Floats) -> bool:
         """Whether the only entries are the totals that formulas give for empty components."""

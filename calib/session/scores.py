@@ -3,7 +3,7 @@
 import numpy as np
 
 from calib.errors import InputError
-from calib.session.frame import Frame, IndexScores, Scores
+from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.gathering import Paper, Papers, Spot
 from calib.session.marking import PaperReader
 from calib.sheets.cells import case_order
@@ -60,7 +60,7 @@ def _begin_in_first_round(standard: Paper, first: int) -> None:
         standard.cells = {spot._replace(round=first): cells for spot, cells in standard.cells.items()}
 
 
-def _require_whole_standard(frame: Frame, papers: Papers, standard: Scores) -> None:
+def _require_whole_standard(frame: Frame, papers: Papers, standard: RaterScores) -> None:
     for case, item in np.argwhere(np.isnan(standard.values[0]) & frame.counted[:, None]).tolist():
         spots = [spot for spot in frame.spots(case) if spot.item == frame.items[item]]
         scored = any(

@@ -34,7 +34,7 @@ class Resit(Strict):
     attempts: dict[str, AtLeastOne] = Field(default_factory=dict)
 
 
-class Instrument(Strict):
+class InstrumentSettings(Strict):
     responses: str | None = None
     experts: str | None = None
     domains: str | None = None
@@ -87,7 +87,7 @@ class Settings(Strict):
     index: dict[str, Index] = Field(default_factory=dict)
     sheet: dict[str, SheetSettings] = Field(default_factory=dict)
     resit: Resit | None = None
-    instrument: Instrument | None = None
+    instrument: InstrumentSettings | None = None
     priors: Priors | None = None
     statement: Statement = Statement()
 
@@ -164,7 +164,7 @@ TABLES: dict[str, type[Strict]] = {
     "index": Index,
     "sheet": SheetSettings,
     "resit": Resit,
-    "instrument": Instrument,
+    "instrument": InstrumentSettings,
     "priors": Priors,
     "statement": Statement,
 }

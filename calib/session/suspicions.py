@@ -9,7 +9,7 @@ from calib.agreement.reorderings import LOST
 from calib.agreement.slips import Slip, find_graded_slips, find_slips
 from calib.arrays import Floats
 from calib.session.findings import Finding, cases_named, places
-from calib.session.frame import Frame, Scores
+from calib.session.frame import Frame, RaterScores
 from calib.session.log import Change
 from calib.wording import count, exact
 
@@ -29,7 +29,7 @@ class Suspicion:
 class Suspect:
     frame: Frame
     name: str
-    own: Scores
+    own: RaterScores
     standard: Floats  # each case's total
     totals: Floats
 

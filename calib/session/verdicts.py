@@ -12,7 +12,7 @@ from calib.files import sha256
 from calib.session.components import component_errors
 from calib.session.criteria import Criterion, Judgement
 from calib.session.findings import Finding, cases_named, places
-from calib.session.frame import IndexScores, Scores
+from calib.session.frame import IndexScores, RaterScores
 from calib.session.log import LogEntry
 from calib.session.mixups import wrong_index
 from calib.session.people import Trainee
@@ -54,7 +54,7 @@ class _Examiner:
     def with_all_cases(self) -> Judgement:
         return Judgement(self.index, self.scores.standard.values[0], self.scores.rounds)
 
-    def result(self, rater: int, own: Scores, held: bool) -> IndexResult:
+    def result(self, rater: int, own: RaterScores, held: bool) -> IndexResult:
         frame, judgement = self.frame, self.judgement
         verdict, criteria, why = self._verdict(judgement, rater)
         verdict = "review" if held else verdict
@@ -104,7 +104,7 @@ class _Examiner:
                 return f"The rule needs at least {index.min_cases} cases scored twice, and there are {twice}."
         return ""
 
-    def _basis(self, own: Scores, verdict: Verdict) -> str:
+    def _basis(self, own: RaterScores, verdict: Verdict) -> str:
         by_case = np.moveaxis(own.values, 1, 0).reshape(len(self.frame.cases), -1).round(9).tolist()
         return sha256(json.dumps([verdict, self.frame.cases, by_case]).encode())
 
@@ -115,7 +115,7 @@ class _Examiner:
         repeats = compare_repeats(standard, self.judgement.repeated()[rater])
         return repeats if repeats.rater.cases else None
 
-    def gaps(self, trainee: Trainee, own: Scores, result: IndexResult) -> Iterator[Finding]:
+    def gaps(self, trainee: Trainee, own: RaterScores, result: IndexResult) -> Iterator[Finding]:
         """Unscored cases, and criteria that cannot be computed."""
         frame = self.frame
         if result.unscored:

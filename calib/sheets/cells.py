@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from calib.errors import InputError, place
+from calib.remedies import Way
 
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f\u00ad"))
 DASHES = dict.fromkeys(map(ord, "−–‐‑"), "-")
@@ -63,9 +64,15 @@ class Cell(NamedTuple):
     def place(self) -> str:
         return place(self.file, self.sheet, self.address)
 
-    def error(self, problem: str, remedy: str | None = None) -> InputError:
+    def error(self, problem: str, remedy: str | None = None, *ways: Way) -> InputError:
         return InputError(
-            problem, remedy, file=self.file, sheet=self.sheet, cell=self.address, value=self.text or None
+            problem,
+            remedy,
+            *ways,
+            file=self.file,
+            sheet=self.sheet,
+            cell=self.address,
+            value=self.text or None,
         )
 
     @property

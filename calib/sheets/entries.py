@@ -62,6 +62,6 @@ class SheetReading:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoresRead:
     entries: list[Entry]
     sheets: list[SheetReading]

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from zipfile import ZipFile
 
 from calib.errors import InputError
+from calib.remedies import Way
 from calib.sheets.cells import EITHER_WAY, Cell
 from calib.sheets.formats import Tab, Values, read_text, read_xls, read_xlsx
 from calib.sheets.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_UNPACKED_BYTES, refuse_beyond
@@ -40,8 +41,8 @@ class Sheet:
     hidden: bool = False
     note: str = ""  # a guess that the user should know of
 
-    def error(self, problem: str, remedy: str | None = None) -> InputError:
-        return InputError(problem, remedy, file=self.file, sheet=self.name)
+    def error(self, problem: str, remedy: str | None = None, *ways: Way) -> InputError:
+        return InputError(problem, remedy, *ways, file=self.file, sheet=self.name)
 
 
 def is_sheet_file(path: PurePath) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from calib.errors import InputError
+from calib.remedies import Way
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.summaries import is_notes_tab
@@ -64,8 +65,8 @@ class Table:
         header, *rows = map(list, zip(self.header, *self.rows, strict=True))
         return replace(self, header=header, rows=rows)
 
-    def error(self, problem: str, remedy: str | None = None) -> InputError:
-        return InputError(problem, remedy, file=self.file, sheet=self.sheet)
+    def error(self, problem: str, remedy: str | None = None, *ways: Way) -> InputError:
+        return InputError(problem, remedy, *ways, file=self.file, sheet=self.sheet)
 
 
 def source_sheets(source: Source) -> list[Sheet]:

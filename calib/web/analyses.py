@@ -6,14 +6,14 @@ from typing import Any, cast
 
 from flask import Blueprint, Response, g, request, url_for
 
-from calib.api.analyses import Analysis, Kind, instrument_items, perform
 from calib.api.cat import next_question
-from calib.api.downloads import Download
-from calib.api.sittings import ANSWERS
 from calib.errors import InputError
 from calib.web.analysis_fields import CODING, OFFERS
-from calib.web.desk import BOTH, desk, download, found, page, submitted
 from calib.web.forms import Field, FieldError, blamed, given, posted, read, remember, typed, uploads, words
+from calib.web.views import BOTH, app_state, download, found, page, submitted
+from calib.workspace.analyses import Analysis, Kind, instrument_items, perform
+from calib.workspace.downloads import Download
+from calib.workspace.sittings import ANSWERS
 
 pages = Blueprint("analyses", __name__, url_prefix="/analyses")
 DOMAINS = Field(
@@ -23,13 +23,13 @@ DOMAINS = Field(
 
 @pages.get("/")
 def offers() -> Response:
-    return page("analyses", offers=OFFERS, analyses=desk().analyses.all(), jobs=desk().jobs)
+    return page("analyses", offers=OFFERS, analyses=app_state().analyses.all(), jobs=app_state().jobs)
 
 
 def _fields(kind: str) -> list[Field]:
-    files = {"": "Or choose one that calib has…"} | {key: key for key in desk().analyses.shelf()}
+    files = {"": "Or choose one that calib has…"} | {key: key for key in app_state().analyses.shelf()}
     sessions = {"": "No session: a built-in rule"} | {
-        one.key: one.title for one in desk().workspace.sessions()
+        one.key: one.title for one in app_state().workspace.sessions()
     }
     return [
         replace(
@@ -42,7 +42,7 @@ def _fields(kind: str) -> list[Field]:
 def _chosen_files(kind: str) -> dict[str, str]:
     """An upload goes on the shelf at once, so that it is still chosen if the form comes back."""
     names = [one.name for one in found(OFFERS.get(kind)).fields if one.kind == "file"]
-    kept = {name: desk().analyses.shelve(file) for name in names for file in uploads(f"{name}.new")}
+    kept = {name: app_state().analyses.shelve(file) for name in names for file in uploads(f"{name}.new")}
     remember(**kept)
     return {name: typed(name) for name in names if typed(name)} | kept
 
@@ -51,7 +51,7 @@ def _chosen_files(kind: str) -> dict[str, str]:
 def ask(kind: str) -> Response:
     if response := submitted(lambda: _begin(kind)):
         return response
-    earlier = desk().analyses.get(request.args.get("like", 0, type=int))
+    earlier = app_state().analyses.get(request.args.get("like", 0, type=int))
     return _form(kind, earlier.record.form if earlier else request.args)
 
 
@@ -67,7 +67,8 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
     """The items of the files chosen, and the domains to sort them into."""
     try:
         responses, experts = (
-            desk().analyses.file(key) if key else None for key in map(values.get, ("responses", "experts"))
+            app_state().analyses.file(key) if key else None
+            for key in map(values.get, ("responses", "experts"))
         )
         coding = {one.name: words(values.get(one.name, "")) for one in CODING}
         names, problem = instrument_items(responses, experts, **coding), None
@@ -88,11 +89,11 @@ def _begin(kind: str) -> str:
     if kind == "sitting":
         options[ANSWERS] = {}
         # A faulty bank is for the trainer to see, not the respondent.
-        next_question(desk().analyses.file(files["bank"]), **options)
+        next_question(app_state().analyses.file(files["bank"]), **options)
     if "session" in options:
-        options["session"] = str(desk().workspace.folders()[options["session"]])
+        options["session"] = str(app_state().workspace.folders()[options["session"]])
     form = {name: text for name, text in request.form.items() if name != "once"} | files
-    analysis = desk().analyses.add(cast(Kind, kind), files, options, form)
+    analysis = app_state().analyses.add(cast(Kind, kind), files, options, form)
     if kind == "sitting":
         return url_for("live.sitting", number=analysis.number)
     return start(analysis)
@@ -115,7 +116,9 @@ def _item_choices(*, by_file: bool) -> dict[str, Any]:
 
 
 def start(analysis: Analysis) -> str:
-    desk().jobs.start(analysis.number, perform, analysis, desk().analyses.arguments(analysis.record))
+    app_state().jobs.start(
+        analysis.number, perform, analysis, app_state().analyses.arguments(analysis.record)
+    )
     return url_for("analyses.result", number=analysis.number)
 
 
@@ -127,12 +130,12 @@ def items() -> Response:
 
 @pages.route("/<int:number>", methods=BOTH)
 def result(number: int) -> Response:
-    analysis, job = found(desk().analyses.get(number)), desk().jobs.get(number)
+    analysis, job = found(app_state().analyses.get(number)), app_state().jobs.get(number)
 
     def act() -> str:
         if typed("do") != "cancel":
             return start(analysis)
-        desk().jobs.cancel(number)
+        app_state().jobs.cancel(number)
         return url_for(".result", number=number)
 
     if response := submitted(act):
@@ -147,7 +150,7 @@ def result(number: int) -> Response:
 
 @pages.get("/<int:number>/files/<name>")
 def file(number: int, name: str) -> Response:
-    analysis = found(desk().analyses.get(number))
+    analysis = found(app_state().analyses.get(number))
     found(name in analysis.downloads or None)
     return download(
         Download(f"{analysis.record.kind}-{number}-{name}", (analysis.folder / name).read_bytes())

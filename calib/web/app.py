@@ -9,17 +9,17 @@ import jinja2
 from flask import Blueprint, Flask, Response, abort, g, make_response, render_template, send_file
 from werkzeug.exceptions import HTTPException
 
-from calib.api.uploads import WAITING, held_files, input_files
-from calib.api.workspace import Workspace
+from calib.day.documents.trainer import tally
 from calib.errors import InputError
 from calib.files import bundled
 from calib.report.pages import FILTERS
-from calib.report.trainer import tally
 from calib.web import analyses, audit, home, live, records, room, sealing, settings, sheets
-from calib.web.desk import Desk, desk, found, standing
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
 from calib.web.remedies import in_the_app
+from calib.web.views import AppState, app_state, found, standing
+from calib.workspace.sessions import Workspace
+from calib.workspace.uploads import WAITING, held_files, input_files
 
 MOST_UPLOAD_BYTES, MOST_TYPED_BYTES, MOST_FORM_PARTS = 250_000_000, 8_000_000, 5000
 FONTS = {
@@ -72,7 +72,7 @@ def create_app(root: Path | str, token: str, key: Path | None = None, passphrase
         standing=standing,
         waiting_files=lambda: held_files(g.folder, WAITING),
     )
-    app.extensions["calib"] = Desk(Workspace(root), key, passphrase)
+    app.extensions["calib"] = AppState(Workspace(root), key, passphrase)
     protect(app, token)
     app.before_request(_find_session)
     app.url_value_preprocessor(_take_key)
@@ -98,7 +98,7 @@ def _give_key(app: Flask, endpoint: str, values: dict[str, Any]) -> None:
 def _find_session() -> None:
     """A key is only ever looked up among the sessions, and never joined to a path."""
     if g.key is not None:
-        g.folder = desk().workspace.folders().get(g.key) or abort(404)
+        g.folder = app_state().workspace.folders().get(g.key) or abort(404)
 
 
 def _refused(error: HTTPException) -> Response:

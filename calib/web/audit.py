@@ -5,14 +5,14 @@ from typing import get_args
 from flask import Blueprint, Response, url_for
 
 from calib.api import keys, register
-from calib.api.audits import Audit
-from calib.api.downloads import Download
-from calib.api.uploads import Upload
+from calib.archive import verification as audit_report
+from calib.archive.register import report as register_report
 from calib.errors import InputError
-from calib.report import audit as audit_report
-from calib.report import register as register_report
-from calib.web.desk import BOTH, desk, done, download, found, page, paged, submitted
 from calib.web.forms import Field, FieldError, at_field, given, read, remember, typed, uploads
+from calib.web.views import BOTH, app_state, done, download, found, page, paged, submitted
+from calib.workspace.audits import Audit
+from calib.workspace.downloads import Download
+from calib.workspace.uploads import Upload
 
 pages = Blueprint("audit", __name__)
 KEY = [
@@ -33,7 +33,7 @@ SEARCH = [
 
 
 def _kept(number: str | int) -> Audit | None:
-    return next((Audit(one) for one in desk().audits.glob("*") if one.name == str(number)), None)
+    return next((Audit(one) for one in app_state().audits.glob("*") if one.name == str(number)), None)
 
 
 @pages.route("/verify", methods=BOTH)
@@ -51,7 +51,7 @@ def verify() -> Response:
 def _hand_in() -> str:
     """The archive is kept at once, so that it is still chosen if the form comes back."""
     sent = uploads("archive")
-    audit = Audit.begin(desk().audits, sent[0]) if sent else _kept(typed("kept"))
+    audit = Audit.begin(app_state().audits, sent[0]) if sent else _kept(typed("kept"))
     if audit is None or audit.archive is None:
         raise FieldError("archive", "Choose the archive, which is a .zip file.")
     remember(kept=audit.folder.name, kept_name=audit.archive.name)

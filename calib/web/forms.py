@@ -11,9 +11,9 @@ from typing import Any
 
 from flask import g, request
 
-from calib.api.uploads import Upload
 from calib.errors import InputError
 from calib.sheets.cells import parse_number
+from calib.workspace.uploads import Upload
 
 WAS = "was."  # before a field's name: what it showed when the page was made
 

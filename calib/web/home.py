@@ -4,23 +4,23 @@ from typing import Any
 
 from flask import Blueprint, Response, g, request
 
-from calib.api import editing
-from calib.api.demo import DEFAULT_EXAMPLE
-from calib.api.new import ROSTER_FILE
-from calib.api.workspace import example_sessions
+from calib.day.examples import DEFAULT_EXAMPLE
+from calib.day.new import ROSTER_FILE
 from calib.errors import InputError
 from calib.sheets.cells import name_key
 from calib.web import session_fields as fields
-from calib.web.desk import BOTH, changed, desk, done, found, page, submitted
 from calib.web.forms import FieldError, at_field, given, read, remember, typed, uploads, words
 from calib.web.rules import RuleForm, offered
+from calib.web.views import BOTH, app_state, changed, done, found, page, submitted
+from calib.workspace import editing
+from calib.workspace.sessions import example_sessions
 
 pages = Blueprint("home", __name__)
 
 
 @pages.route("/", methods=BOTH)
 def sessions() -> Response:
-    workspace = desk().workspace
+    workspace = app_state().workspace
 
     def open_example() -> str:
         key = workspace.open_example(typed("example"))
@@ -41,7 +41,7 @@ def sessions() -> Response:
 
 
 def _enter(key: str, notice: str) -> str:
-    g.key, g.folder = key, desk().workspace.folders()[key]
+    g.key, g.folder = key, app_state().workspace.folders()[key]
     return changed("room.verdicts", notice)
 
 
@@ -64,7 +64,7 @@ def _start() -> str:
     blanks["cases"] = _cases()
     blanks["rounds"] = int(blanks.get("rounds", 1))
     try:
-        key = desk().workspace.start(roster=roster, indices=indices, **occasion, **blanks)
+        key = app_state().workspace.start(roster=roster, indices=indices, **occasion, **blanks)
     except InputError as error:
         raise about_trainees(error) from error
     return done("room.verdicts", "The session is ready.", key=key)
@@ -106,9 +106,9 @@ def curve(slot: str) -> Response:
 
 def rule_curve(rule: RuleForm) -> Response:
     """The chance of passing under the rule as it stands in the form."""
-    from calib.api.plan import passing_curve
+    from calib.analyses.plan.job import passing_curve
+    from calib.analyses.plan.report import curve_chart
     from calib.report.explanations import rule_in_words
-    from calib.report.plan import curve_chart
 
     cases = asked if isinstance(asked := _cases(), int) else len(asked)
     try:

@@ -2,12 +2,12 @@
 
 from flask import Blueprint, Response, url_for
 
-from calib.api import sittings
-from calib.api.elicitation import Question
 from calib.errors import InputError
 from calib.web.analyses import start
-from calib.web.desk import BOTH, desk, done, found, page, submitted
 from calib.web.forms import Field, FieldError, given, read, typed
+from calib.web.views import BOTH, app_state, done, found, page, submitted
+from calib.workspace import sittings
+from calib.workspace.elicitation import RouletteQuestion
 
 pages = Blueprint("live", __name__)
 QUESTION = [
@@ -25,7 +25,7 @@ EXPERT = Field("expert", "Your name", required=True)
 
 @pages.route("/test/<int:number>", methods=BOTH)
 def sitting(number: int) -> Response:
-    analyses = desk().analyses
+    analyses = app_state().analyses
     test = found(analyses.get(number))
     found(test.record.kind == "sitting" or None)
 
@@ -44,25 +44,25 @@ def sitting(number: int) -> Response:
 @pages.route("/roulette", methods=BOTH)
 def questions() -> Response:
     def add() -> str:
-        return url_for(".roulette", number=desk().questions.add(**given(read(QUESTION))))
+        return url_for(".roulette", number=app_state().questions.add(**given(read(QUESTION))))
 
     def pool() -> str:
-        question = found(desk().questions.get(Field("number", "", "whole", required=True).read()))
-        answers = desk().analyses.shelve(question.sheet())
+        question = found(app_state().questions.get(Field("number", "", "whole", required=True).read()))
+        answers = app_state().analyses.shelve(question.sheet())
         return url_for(
             "analyses.ask", kind="priors", answers=answers, quantity=question.quantity, null=question.null
         )
 
     action = add if typed("form") == "question" else pool
-    return submitted(action) or page("questions", fields=QUESTION, questions=desk().questions.all())
+    return submitted(action) or page("questions", fields=QUESTION, questions=app_state().questions.all())
 
 
 @pages.route("/roulette/<int:number>", methods=BOTH)
 def roulette(number: int) -> Response:
-    question = found(desk().questions.get(number))
+    question = found(app_state().questions.get(number))
 
     def save() -> str:
-        desk().questions.answer(number, EXPERT.read(), _points(question), again=bool(typed("replace")))
+        app_state().questions.answer(number, EXPERT.read(), _points(question), again=bool(typed("replace")))
         return done(".roulette", f"Thank you, {typed('expert')}. The next expert can begin.", number=number)
 
     return submitted(save) or page("roulette", question=question, number=number, expert=EXPERT)
@@ -70,12 +70,12 @@ def roulette(number: int) -> Response:
 
 @pages.post("/roulette/<int:number>/picture")
 def picture(number: int) -> Response:
-    question = found(desk().questions.get(number))
+    question = found(app_state().questions.get(number))
     try:
         return page("belief", belief=question.picture(_points(question)), problem=None)
     except InputError as error:
         return page("belief", belief=None, problem=error)
 
 
-def _points(question: Question) -> list[float]:
+def _points(question: RouletteQuestion) -> list[float]:
     return [Field(f"bin{at}", "", "number").read() or 0 for at in range(len(question.bins))]

@@ -2,14 +2,16 @@
 
 from flask import Blueprint, Response, g
 
-from calib.api import editing, records
-from calib.api.excerpts import finding_excerpts, finding_spot
+from calib.api import records
+from calib.day.records import preview_repair
 from calib.errors import InputError
 from calib.report.explanations import criterion_rows
 from calib.session.history import outstanding
 from calib.session.log import Log, LogEntry
-from calib.web.desk import BOTH, changed, page, paged, standing, submitted
 from calib.web.forms import Field, FieldError, read, typed
+from calib.web.views import BOTH, changed, page, paged, standing, submitted
+from calib.workspace import editing
+from calib.workspace.excerpts import finding_excerpts, finding_spot
 
 pages = Blueprint("records", __name__)
 SIGNATURE = [
@@ -51,7 +53,7 @@ def finding(id: str) -> Response:
     if assessment is None or one is None:
         return page("settled")
     before = assessment.trainee(one.trainee).indices.get(one.index or "") if one.trainee else None
-    after = records.preview_repair(assessment, id) if one.repair else None
+    after = preview_repair(assessment, id) if one.repair else None
     return _page(
         "finding",
         finding=one,

@@ -6,19 +6,19 @@ from typing import Any
 
 from flask import Blueprint, Response, g, request, url_for
 
-from calib.api import downloads
-from calib.api.blanks import has_blanks
-from calib.api.new import STANDARD_FILE
-from calib.api.uploads import input_files
+from calib.day.blanks import has_blanks
+from calib.day.documents import trainer
+from calib.day.documents.room import TRAINEES_A_CHART
+from calib.day.new import STANDARD_FILE
+from calib.day.resits import resit_settings, still_to_pass
 from calib.errors import InputError
-from calib.report import trainer
-from calib.report.room import TRAINEES_A_CHART
-from calib.session.resits import resit_settings, still_to_pass
 from calib.sheets.cells import name_key
 from calib.web import session_fields as fields
-from calib.web.desk import (
+from calib.web.forms import given, read, typed
+from calib.web.sheets import add_files
+from calib.web.views import (
     BOTH,
-    desk,
+    app_state,
     document,
     done,
     download,
@@ -29,8 +29,8 @@ from calib.web.desk import (
     start_documents,
     submitted,
 )
-from calib.web.forms import given, read, typed
-from calib.web.sheets import add_files
+from calib.workspace import downloads
+from calib.workspace.uploads import input_files
 
 pages = Blueprint("room", __name__)
 KIND = "<any(report, certificate):kind>"
@@ -62,7 +62,7 @@ def verdicts() -> Response:
 
 def _documents() -> dict[str, Any]:
     state = standing().judged().state
-    job, output = desk().jobs.get(g.folder), standing().fresh_output
+    job, output = app_state().jobs.get(g.folder), standing().fresh_output
     current = job if job and job.tag == state else None
     return {
         "job": current,
@@ -75,10 +75,10 @@ def documents() -> Response:
     """The panel alone. While the job runs, it is drawn without reading the session."""
 
     def act() -> str:
-        desk().jobs.cancel(g.folder) if typed("do") == "cancel" else start_documents()
+        app_state().jobs.cancel(g.folder) if typed("do") == "cancel" else start_documents()
         return url_for(".verdicts")
 
-    job = desk().jobs.get(g.folder)
+    job = app_state().jobs.get(g.folder)
     return submitted(act) or page(
         "documents", **({"job": job, "ready": None} if job and job.running else _documents())
     )
@@ -138,7 +138,7 @@ def handout(name: str) -> Response:
 @pages.route("/resit", methods=BOTH)
 def resit() -> Response:
     def start() -> str:
-        key = desk().workspace.start_resit(g.folder, **given(read(fields.OCCASION)))
+        key = app_state().workspace.start_resit(g.folder, **given(read(fields.OCCASION)))
         return done(".verdicts", "The resit is ready, with the same rules and standard.", key=key)
 
     if response := submitted(start):

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, Response, g, url_for
 
-from calib.api.downloads import Download
 from calib.api.keys import signing_key
-from calib.web.desk import BOTH, desk, download, found, page, standing, submitted
 from calib.web.forms import Field, typed
+from calib.web.views import BOTH, app_state, download, found, page, standing, submitted
+from calib.workspace.downloads import Download
 
 pages = Blueprint("sealing", __name__)
 SEALER = Field("by", "Your name", hint="It goes into the archive.", required=True)
@@ -17,21 +17,23 @@ def seal() -> Response:
 
     def act() -> str:
         if typed("do") == "cancel":
-            desk().jobs.cancel(job)
+            app_state().jobs.cancel(job)
         else:
-            desk().jobs.start(job, desk().sealer.seal, g.folder, typed("state"), SEALER.read())
+            app_state().jobs.start(job, app_state().sealer.seal, g.folder, typed("state"), SEALER.read())
         return url_for(".seal")
 
-    return submitted(act) or page("seal", job=desk().jobs.get(job), sealer=desk().sealer, name=SEALER)
+    return submitted(act) or page(
+        "seal", job=app_state().jobs.get(job), sealer=app_state().sealer, name=SEALER
+    )
 
 
 @pages.get("/archives/<int:entry>")
 def archive(entry: int) -> Response:
     sealed = next((one for one in standing().seals if one.number == entry), None)
-    return download(desk().sealer.archive(found(sealed)))
+    return download(app_state().sealer.archive(found(sealed)))
 
 
 @pages.get("/public-key")
 def public_key() -> Response:
-    key = signing_key(desk().sealer.key, passphrase=desk().sealer.passphrase)
+    key = signing_key(app_state().sealer.key, passphrase=app_state().sealer.passphrase)
     return download(Download("trainer.pub", f"{key.public_key}\n".encode()))

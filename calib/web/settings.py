@@ -5,13 +5,13 @@ from pathlib import Path
 
 from flask import Blueprint, Response, g, request
 
-from calib.api import editing
 from calib.errors import InputError
 from calib.web import session_fields as fields
-from calib.web.desk import BOTH, changed, found, page, standing, submitted
 from calib.web.forms import WAS, Field, FieldError, at_field, read, typed, uploads
 from calib.web.home import about_trainees, roster_text, rule_curve, trainees
 from calib.web.rules import RuleForm, offered
+from calib.web.views import BOTH, changed, found, page, standing, submitted
+from calib.workspace import editing
 
 pages = Blueprint("settings", __name__)
 

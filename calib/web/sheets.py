@@ -4,16 +4,16 @@ from collections import defaultdict
 
 from flask import Blueprint, Response, g, request
 
-from calib.api import downloads, editing, typed_sheets
-from calib.api import uploads as files
-from calib.api.blanks import has_blanks
-from calib.api.excerpts import MOST_SHEETS, excerpt
+from calib.day.blanks import has_blanks
 from calib.errors import InputError
 from calib.sheets.grids import read_content, read_sheets
 from calib.web import session_fields as fields
-from calib.web.desk import BOTH, Notice, changed, download, page, paged, standing, submitted
 from calib.web.forms import Field, FieldError, given, read, typed, uploads
+from calib.web.views import BOTH, Confirmation, changed, download, page, paged, standing, submitted
 from calib.wording import count, listing
+from calib.workspace import downloads, editing, typed_sheets
+from calib.workspace import uploads as files
+from calib.workspace.excerpts import MOST_SHEETS, excerpt
 
 pages = Blueprint("sheets", __name__)
 GRID = [
@@ -37,7 +37,7 @@ def add_files() -> str:
     lines = [f"Added {count(len(receipt.added), 'file')}."] * bool(receipt.added)
     lines += ["The blank workbook for the standard is set aside."] * receipt.took_blanks_place
     lines += [f"Here already, and unchanged: {listing(receipt.unchanged, 5)}."] * bool(receipt.unchanged)
-    return changed("room.verdicts", Notice(lines, receipt.refused, receipt.added))
+    return changed("room.verdicts", Confirmation(lines, receipt.refused, receipt.added))
 
 
 def _act() -> str:
@@ -126,6 +126,6 @@ def type_in() -> Response:
         blank = sum(not score for score in scores.values())
         warnings = [f"{count(blank, 'score')} left blank."] * bool(blank)
         said = f"Saved {grid.name} for {grid.trainee or 'the standard'}."
-        return changed(".type_in", Notice([said], warnings), last=grid.name)
+        return changed(".type_in", Confirmation([said], warnings), last=grid.name)
 
     return submitted(save) or page("grid", grid=grid, names=names, faults=grid.faults(scores))

@@ -1,7 +1,7 @@
 import re
 
 import calib
-from calib.report.checklist import checklists
+from calib.day.documents.checklist import checklists
 from calib.session.settings import Statement
 from tests.archive.tampering import small_session
 from tests.sessions import SIGNED, sheet, write_session

@@ -10,7 +10,7 @@ import pytest
 
 import calib
 from calib.archive import container, verifying
-from calib.report.audit import Recomputation
+from calib.archive.verification import Recomputation
 from tests.archive.tampering import PAYLOAD, SIGNATURE, STRANGER, TAGS, members, resigned, write_zip
 
 

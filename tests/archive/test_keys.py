@@ -7,7 +7,8 @@ from cryptography.hazmat.primitives import serialization as ser
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import calib
-from calib.api.keys import PassphraseNeeded, signing_key
+from calib.api.keys import signing_key
+from calib.archive.keys import PassphraseNeeded
 from tests.archive.tampering import STRANGER, run_and_seal, small_session
 
 

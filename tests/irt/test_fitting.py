@@ -6,7 +6,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from calib.irt import fitting
-from calib.irt.bank import Item
+from calib.irt.bank import BankItem
 from calib.irt.cautions import cautions
 from calib.irt.comparison import Search, compare
 from calib.irt.fitting import fine_log_likelihood, fit_mixture, fit_one_class
@@ -16,7 +16,7 @@ from calib.irt.posterior import score
 
 def notes_on(codes, **search):
     categories = codes.max(0) + 1
-    items = [Item(f"q{at}", tuple(range(count))) for at, count in enumerate(categories)]
+    items = [BankItem(f"q{at}", tuple(range(count))) for at, count in enumerate(categories)]
     comparison = compare(codes, categories, Search(**search))
     return comparison, " ".join(cautions(comparison, items))
 

@@ -7,7 +7,7 @@ from statsmodels.tools.numdiff import approx_fprime, approx_hess3
 
 from calib.irt.class_tests import bootstrap_test, likelihood_ratio, vlmr_p, weighted_chi_square_tail
 from calib.irt.fitting import fit_mixture, fit_one_class
-from calib.irt.model import BLANK, GradedModel, Grid
+from calib.irt.model import BLANK, GradedModel, TraitGrid
 from calib.irt.posterior import log_likelihood
 from calib.irt.precision import Curvature, curvature, standard_errors
 
@@ -32,7 +32,7 @@ def test_standard_errors_agree_with_r_mirt(case):
 def test_a_mixtures_derivatives_agree_with_finite_differences(make_model):
     codes, _, fit = one_and_two(make_model(items=5, shares=(0.4, 0.6), seed=3), 500, seed=1)
     table = np.dstack([fit.model.slopes, fit.model.intercepts])
-    real, grid = np.isfinite(table), Grid.even(0.25, reach=5)
+    real, grid = np.isfinite(table), TraitGrid.even(0.25, reach=5)
 
     def loglik(values, rows=slice(None)):
         items = table.copy()

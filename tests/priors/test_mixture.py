@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.integrate import cumulative_trapezoid
 
 from calib.priors import appraisal
-from calib.priors.beliefs import Beliefs, Curves, Histograms, fit_quartiles, lowest_tenth
+from calib.priors.beliefs import Beliefs, Histograms, NormalBeliefs, fit_quartiles, lowest_tenth
 from calib.priors.mixture import blend, histogram, normal, update
 from calib.priors.overlap import overlap
 from calib.priors.pieces import Estimate, Normals, Steps
@@ -26,7 +26,7 @@ def random_panel(seed):
     uses_bins = rng.random(7) < (0, 0.5, 1)[seed % 3]
     flats = np.array([stats.uniform.pdf(X, low, high - low) for low, high in pairwise(EDGES)])
     densities = np.where(uses_bins[:, None], shares @ flats, stats.norm.pdf(X, means[:, None], sds[:, None]))
-    curves = Curves(Normals(np.where(uses_bins, np.nan, means), sds))
+    curves = NormalBeliefs(Normals(np.where(uses_bins, np.nan, means), sds))
     beliefs = Beliefs({"normal": curves, "bins": Histograms(Steps(EDGES[:-1], EDGES[1:]), shares)})
     return beliefs, rng.uniform(0.2, 3, 7), densities, Estimate(rng.normal(0, 2), rng.uniform(0.1, 1))
 

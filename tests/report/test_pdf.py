@@ -6,8 +6,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import calib
+from calib.day.documents.pages import Documents
 from calib.report.charts import Axis, Chart
-from calib.report.documents import Documents
 from calib.report.pages import environment, report_page
 from calib.report.pdf import print_pdf
 from tests.sessions import STANDARD, rater, sheet, write_session

@@ -3,7 +3,7 @@
 from calib.sheets.entries import IndexWords, SheetHint
 from calib.sheets.formats import Tab, by_position
 from calib.sheets.grids import make_sheet, read_sheets
-from calib.sheets.scores import read_scores
+from calib.sheets.scores.reading import read_scores
 
 PAR_PARTS = {"Upper anterior": ["UA"], "Overjet": ["OJ"], "Overbite": ["OB"], "Centreline": ["Midline"]}
 ICON_PARTS = {"Aesthetic": [], "Crossbite": [], "Vertical": ["Overbite/open bite"]}

@@ -5,7 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from calib.web import desk
+from calib.web import views
 from calib.web.app import create_app
 from tests.web.pages import TOKEN
 from tests.web.serving import CHROMIUM, QUIET, Served
@@ -24,7 +24,7 @@ def root(tmp_path):
 @pytest.fixture
 def app(root, monkeypatch):
     """It makes no documents by itself, so that a test decides when they are out of date."""
-    monkeypatch.setattr(desk, "start_documents", lambda: None)
+    monkeypatch.setattr(views, "start_documents", lambda: None)
     app = create_app(root, TOKEN)
     app.testing = True
     yield app

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import calib
-from calib.api.elicitation import Questions
+from calib.workspace.elicitation import Questions
 from tests.web.pages import at_fault, file, finished, form, send, text
 
 

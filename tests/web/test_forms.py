@@ -9,10 +9,10 @@ from PIL import Image
 
 import calib
 from calib.api.demo import copy_example
-from calib.api.workspace import example_sessions
 from calib.session.folder import open_session
 from calib.session.gathering import gather
 from calib.sheets.writing import workbook_bytes
+from calib.workspace.sessions import example_sessions
 from tests.sessions import SIGNED, STANDARD, edit, par_session, rater, sheet, verdicts
 from tests.web.pages import at_fault, file, form, send, spring, text
 

@@ -1,0 +1,1 @@
+"""The analyses that give no verdict. Each has its readers, options, job and report."""

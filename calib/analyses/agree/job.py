@@ -1,0 +1,167 @@
+"""The agreement statistics for any table of ratings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from calib.analyses.agree.comparison import Comparison, compare
+from calib.analyses.agree.ratings import read_ratings
+from calib.analyses.index_options import index_from_options
+from calib.errors import InputError
+from calib.session.gathering import Papers, sort_entries
+from calib.session.indices import built_in, built_in_tables
+from calib.session.people import People, indices_called
+from calib.session.settings import Settings
+from calib.sheets.cells import Cell, name_key
+from calib.sheets.entries import Entry, IndexWords, SheetHint
+from calib.sheets.grids import Sheet
+from calib.sheets.scores.reading import read_scores
+from calib.sheets.table import Source, source_sheets
+from calib.wording import listing
+
+UNNAMED = "Ratings"
+NOT_AVAILABLE = ("NA", "N/A", "NaN")  # as statistics programs write a blank
+SCALE = ("components", "constant", "categories", "grade_letters", "cutoff", "unit")
+
+
+def agree(
+    source: Source,
+    *,
+    tolerance: float | None = None,
+    categories: Sequence[str | float] | None = None,
+    nominal: bool = False,
+    standard: str | None = None,
+    index: str | None = None,
+    within: float | None = None,
+    cutoff: str | float | None = None,
+    missing: Sequence[str | float] = (),
+    ignore: Sequence[str] = (),
+) -> Comparison:
+    """Compare each rater with the standard, if there is one, and the whole panel with itself.
+
+    `source` is a file or a DataFrame in any layout that a session takes. `categories` lists a graded scale in
+    order. `standard` names the rater to take as the standard. `index` picks one of several indices in a
+    file, and brings a built-in index's tolerance and range.
+
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"Case": [1, 2, 3, 4], "Standard": [10, 20, 30, 40], "Ana": [11, 19, 33, 41]})
+    >>> agree(table, tolerance=5).raters["Ana"].agreement.bias
+    1.0
+    """
+    sheets = source_sheets(source)
+    _check_ignored(sheets, ignore)
+    given: dict[str, Any] = {
+        "tolerance": tolerance,
+        "categories": categories,
+        "within": within,
+        "cutoff": cutoff,
+    }
+    asked = {key: value for key, value in given.items() if value is not None} | {"nominal": nominal}
+    name = _index_name(index)
+    declared = tuple(str(category) for category in (() if categories is None else categories))
+    hint = SheetHint(standard=standard, ignore=ignore)
+    reading = read_scores(
+        sheets, _vocabulary(sheets, name, declared), lambda _: hint, any_index=name or UNNAMED
+    )
+    entries = _of_one_index(reading.entries, name, sheets[0])
+    if standard and all(entry.trainee is not None for entry in entries):
+        raters = listing(dict.fromkeys(str(entry.trainee) for entry in entries), 12)
+        raise sheets[0].error(f'No rater is called "{standard}".', f"The raters are {raters}.")
+
+    name = entries[0].index
+    table = _built_in_scale(name, whole=index is not None, asked=asked) | asked
+    if cutoff is not None and "categories" not in table and not nominal:
+        raise InputError("A cut-off needs a graded scale here.", "List the scale with --categories.")
+    papers = Papers(name, index_from_options(_completed(table, entries, missing)))
+    typed = dict.fromkeys(entry.trainee for entry in entries if entry.trainee is not None)
+    sort_entries(entries, {name: papers}, People(Settings(), [], typed))
+    result = compare(read_ratings(papers), reading.sheets)
+    if not result.panel.coverage.paired_cases and not result.repeatability:
+        remedy = "Give a Case column, then a column for each of two or more raters."
+        raise sheets[0].error("No case has two ratings to compare.", remedy)
+    return result
+
+
+def _check_ignored(sheets: Sequence[Sheet], ignore: Sequence[str]) -> None:
+    """A misspelt heading would leave its column among the raters."""
+    for heading in ignore:
+        cells = (cell.text for sheet in sheets for row in sheet.rows for cell in row)
+        if name_key(heading) not in map(name_key, chain((sheet.name or "" for sheet in sheets), cells)):
+            raise InputError(
+                f'There is no column "{heading}" to ignore.', "Check its spelling.", file=sheets[0].file
+            )
+
+
+def _index_name(typed: str | None) -> str | None:
+    names = indices_called(typed, built_in()) if typed else []
+    if names[1:]:
+        raise InputError(f'"{typed}" could be {listing(names, last="or")}.', "Name one.", value=typed)
+    return names[0] if names else typed
+
+
+def _vocabulary(sheets: Sequence[Sheet], name: str | None, categories: tuple[str, ...]) -> list[IndexWords]:
+    """Outside a session, a heading such as AC is more likely a rater's initials than an index."""
+    tabs = {name_key(sheet.name or "") for sheet in sheets}
+    words = {known: index.words(known) for known, index in built_in().items()}
+    words.setdefault(name or UNNAMED, IndexWords(name or UNNAMED))
+    return [
+        replace(
+            index,
+            aliases=[a for a in index.aliases if len(a) > 2 or index.name == name or name_key(a) in tabs],
+            categories=categories or index.categories,
+        )
+        for index in words.values()
+    ]
+
+
+def _of_one_index(entries: list[Entry], name: str | None, sheet: Sheet) -> list[Entry]:
+    found = list(dict.fromkeys(entry.index for entry in entries if not entry.cell.blank))
+    if not found:
+        raise sheet.error("No ratings were found.", "Give a Case column, then a column for each rater.")
+    if name not in found and (name or found[1:]):
+        problem = f"The file holds {listing(found)}."
+        raise InputError(problem, f'Choose with --index, as in --index "{found[0]}".', file=sheet.file)
+    return [entry for entry in entries if entry.index == (name or found[0])]
+
+
+def _built_in_scale(name: str, *, whole: bool, asked: dict[str, Any]) -> dict[str, Any]:
+    """A sheet's name says how to read it. Only `index` brings that index's tolerance and range."""
+    table = built_in_tables().get(name, {})
+    if "categories" in asked or asked["nominal"] or ("categories" in table and "tolerance" in asked):
+        return {"grade_letters": table.get("grade_letters", False)}
+    return table if whole else {key: table[key] for key in SCALE if key in table}
+
+
+def _completed(table: dict[str, Any], entries: list[Entry], missing: Sequence[str | float]) -> dict[str, Any]:
+    """With its missing codes and, on a nominal scale that was not listed, the categories that occur."""
+    if "categories" in table:
+        declared = {name_key(str(category)) for category in table["categories"]}
+        return table | {
+            "missing_codes": [*missing, *(c for c in NOT_AVAILABLE if name_key(c) not in declared)]
+        }
+    codes = [*missing, *NOT_AVAILABLE]
+    skipped = {name_key(str(code)) for code in ["", *codes]}
+    if table["nominal"]:
+        categories = _values([entry.cell for entry in entries], skipped)
+        if len(categories) < 2:
+            raise InputError(
+                "The ratings hold fewer than two categories.", "List the scale with --categories."
+            )
+        return table | {"missing_codes": codes, "categories": categories}
+    words = [
+        entry.cell for entry in entries if not entry.cell.numeric and name_key(entry.cell.text) not in skipped
+    ]
+    if 2 * len(words) > sum(not entry.cell.blank for entry in entries) and not words[0].fault:
+        found = listing(_values(words, skipped), 12)
+        raise words[0].error(
+            f"The ratings are words ({found}), and calib does not guess their order.",
+            "List them from lowest to highest with --categories, or add --nominal if they have no order.",
+        )
+    return table | {"missing_codes": codes}
+
+
+def _values(cells: list[Cell], skipped: set[str]) -> list[str]:
+    texts = (f"{cell.number():.15g}" if cell.numeric else cell.label() for cell in cells)
+    spellings = {name_key(text): text for text in texts}
+    return [spellings[key] for key in sorted(spellings.keys() - skipped)]

@@ -1,0 +1,145 @@
+"""Experts' relevance ratings: numbers or words, with the items down or across."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calib.analyses.reading import reading_notes
+from calib.arrays import Floats
+from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.coding import NO_ANSWER
+from calib.sheets.responses import distinct_names
+from calib.sheets.summaries import is_remark, is_sure_summary
+from calib.sheets.table import ARRAY, Source, Table, read_table
+
+MOST_EXPERTS = 100
+WORDS = {"not": 1, "irrelevant": 1, "somewhat": 2, "quite": 3, "highly": 4, "very": 4}
+RATING_IN_WORDS = re.compile(rf"(?:([1-4]) )?({'|'.join(WORDS)})(?: relevant)?(?: ([1-4]))?")
+ITEM_LABEL = re.compile(r"(items?|questions?|q|statements?)( ?(\d+|no|number|id|name|code))?")
+EXPERT_LABEL = re.compile(
+    r"(experts?|raters?|judges?|reviewers?|panell?ists?|respondents?|e)( ?(\d+|no|number|id|name))?"
+    r"|(dr|prof) .+"
+)
+NO_RATINGS = re.compile(
+    r"domain|subscale|scale|(item |question )?(wording|text)|role|profession"
+    r"|([is] ?)?cvi.*|ua|(modified )?kappa|(number|no|experts) (in |of )?agreements?|proportion relevan.*"
+)
+
+
+@dataclass(frozen=True)
+class RelevanceRatings:
+    items: list[Cell]
+    experts: list[str]
+    values: Floats  # items by experts; NaN for a blank
+    notes: list[str]
+
+
+def read_ratings(source: Source, answered: Sequence[str] = ()) -> RelevanceRatings:
+    """`answered` names the items in the responses, if there are any. An array is items by experts."""
+    known = {name_key(name) for name in answered}
+    table = _items_down(read_table(source, prefer=("experts", "relevance", "ratings")), answered, known)
+    ignored = list(table.ignored)
+    rows = [row for row in table.rows if name_key(row[0].text) in known or _holds_ratings(row, ignored)]
+    table = replace(table, rows=rows)
+    columns = [line for line in table.transposed().rows if _holds_ratings(line, ignored)]
+    if not rows or not columns:
+        raise table.error("There are no ratings.", "Give a row per item: its name, then a column per expert.")
+    if len(columns) > MOST_EXPERTS:
+        raise table.error(f"There are {len(columns):,} experts.", f"calib takes up to {MOST_EXPERTS}.")
+    items, experts = table.column(0), [line[0] for line in columns]
+    distinct_names(items, "item")
+    distinct_names(experts, "expert")
+    values = np.array([[_rating(cell) for cell in line[1:]] for line in columns], dtype=float).T
+    for item, ratings in zip(items, values, strict=True):
+        if np.isnan(ratings).all():
+            raise item.error(
+                f'No expert rated "{item.text}".', "Add a rating, or remove the item everywhere."
+            )
+    rated = np.isfinite(values).any(axis=0)
+    ignored += [f'"{cell.text}" rated no item' for cell, did in zip(experts, rated, strict=True) if not did]
+    names = [cell.text for cell, did in zip(experts, rated, strict=True) if did]
+    return RelevanceRatings(items, names, values[:, rated], reading_notes(table.file, ignored))
+
+
+def _items_down(table: Table, answered: Sequence[str], known: Collection[str]) -> Table:
+    if table.file == ARRAY:
+        names = answered if len(answered) == len(table.rows) else _numbered("item", len(table.rows))
+        header = [cell._replace(value=f"expert{cell.text}") for cell in table.header]
+        return _with_labels(replace(table, header=header), names)
+    table = _labels_first(table)
+    corner, *across = table.header
+    if name_key(corner.text) in known or (across and _both_numbered_items(corner, across[0])):
+        return _with_labels(table, _numbered("expert", len(table.rows))).transposed()
+    down, title = table.column(0), heading_key(corner.text)
+    clues = (  # the strongest first; above 0 where the items run down
+        sum(name_key(cell.text) in known for cell in down)
+        - sum(name_key(cell.text) in known for cell in across),
+        _item_likeness(down) - _item_likeness(across),
+        bool(ITEM_LABEL.fullmatch(title)) - bool(EXPERT_LABEL.fullmatch(title) or title == "timestamp"),
+    )
+    clue = next((clue for clue in clues if clue), 0)
+    if not clue and not known:
+        raise corner.error(
+            "It is not clear whether the rows are items or experts.",
+            'Head the first column "item" or "expert".',
+        )
+    return table if clue >= 0 else table.transposed()
+
+
+def _labels_first(table: Table) -> Table:
+    """The column headed "item" or "expert", wherever it stands, holds the names."""
+    titles = [heading_key(heading) for heading in table.headings]
+    at = next((titles.index(title) for title in ("item", "expert") if title in titles), 0)
+    header, *rows = ([row[at], *row[:at], *row[at + 1 :]] for row in (table.header, *table.rows))
+    return replace(table, header=header, rows=rows)
+
+
+def _both_numbered_items(*headings: Cell) -> bool:
+    keys = [heading_key(cell.text) for cell in headings]
+    return all(ITEM_LABEL.fullmatch(key) and key[-1].isdigit() for key in keys)
+
+
+def _item_likeness(labels: Sequence[Cell]) -> int:
+    """1 if most are like "item 3", −1 if most are like "expert 3". A bare letter could be either."""
+    keys = [heading_key(cell.text) for cell in labels]
+    items, experts = (sum(bool(kind.fullmatch(key)) for key in keys) for kind in (ITEM_LABEL, EXPERT_LABEL))
+    initials = sum(bool(re.fullmatch(r"e ?\d*", key)) for key in keys)  # E1 is often an item too
+    return (items > len(keys) / 2) - (experts - initials > len(keys) / 2)
+
+
+def _numbered(word: str, count: int) -> list[str]:
+    return [f"{word}{number}" for number in range(1, count + 1)]
+
+
+def _with_labels(table: Table, labels: Sequence[str]) -> Table:
+    rows = [[row[0]._replace(value=label), *row] for label, row in zip(labels, table.rows, strict=True)]
+    return replace(table, header=[table.header[0], *table.header], rows=rows)
+
+
+def _holds_ratings(line: Sequence[Cell], ignored: list[str]) -> bool:
+    """False for a row or column of remarks or of summaries."""
+    label, key = line[0], heading_key(line[0].text)
+    aside = label.blank or is_remark(label.text) or NO_RATINGS.fullmatch(key) or key in ("name", "id")
+    figures = any(cell.numeric or RATING_IN_WORDS.fullmatch(heading_key(cell.text)) for cell in line[1:])
+    if is_sure_summary(label.text) or NO_RATINGS.fullmatch(key) or (aside and not figures):
+        ignored.append(f'The line at {label.address} ("{label.text}") holds no ratings')
+        return False
+    return True
+
+
+def _rating(cell: Cell) -> float | None:
+    if cell.blank or cell.label().lower() in NO_ANSWER:
+        return None
+    if cell.numeric and cell.number() in (1, 2, 3, 4):
+        return cell.number()
+    if words := RATING_IN_WORDS.fullmatch(heading_key(cell.text)):
+        rating = WORDS[words[2]]
+        if {words[1], words[3]} <= {None, str(rating)}:
+            return rating
+    raise cell.error(
+        f'"{cell.text[:60]}" is not a relevance rating.',
+        "Type 1 (not relevant), 2 (somewhat relevant), 3 (quite relevant) or 4 (highly relevant), "
+        "or leave the cell empty.",
+    )

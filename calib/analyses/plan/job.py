@@ -1,0 +1,133 @@
+"""How often a pass rule passes a given rater, and how many cases it needs."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from calib.analyses.checks import check_seed
+from calib.analyses.index_options import index_from_options
+from calib.analyses.plan.planning import make_plan, passing_curves
+from calib.analyses.plan.plans import PassCurves, Plans
+from calib.analyses.plan.simulation import Course
+from calib.errors import InputError
+from calib.progress import Progress, silent
+from calib.session.folder import open_session
+from calib.session.frame import IndexScores
+from calib.session.gathering import gather
+from calib.session.indices import Index, built_in
+from calib.session.people import indices_called
+from calib.session.scores import read_index
+from calib.wording import listing
+
+USUAL_CASES, MOST_CASES = 30, 1000
+OWN_RULE = "Your rule"
+QUICK_RATERS, QUICK_BIASES = 2000, (0, 1)
+
+
+def plan(
+    session: Path | str | None = None,
+    *,
+    index: str | None = None,
+    rule: Mapping[str, Any] | None = None,
+    cases: int | None = None,
+    span: tuple[float, float] | None = None,
+    good: float | None = None,
+    poor: float | None = None,
+    target: float = 0.05,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Plans:
+    """Plan each index of a session, a built-in `index`, or a `rule` of your own; with none of these, PAR.
+
+    `rule` has the keys of an [index.NAME] table, and is laid over the index's own. The cases are the
+    session's standard if it has one, unless `span` gives the scores over which to spread them. `good` and
+    `poor` are the true SDs of a rater who should pass and one who should fail, or their true kappas if the
+    rule is about kappa.
+
+    >>> plan(index="PAR", cases=30)["PAR"].rates.false_pass < 0.05
+    True
+    """
+    _check_numbers(span, good, poor, target)
+    check_seed(seed)
+    known = _of_session(session) if session else {name: (one, None) for name, one in built_in().items()}
+    if index is None and not session:
+        known = {OWN_RULE: (Index(), None)} if rule else {"PAR": known["PAR"]}
+    elif index is not None:
+        known = {
+            name: known[name] for name in _called(index, {name: one for name, (one, _) in known.items()})
+        }
+    if len(known) > 1 and (rule or span or good is not None or poor is not None):
+        raise InputError(
+            "Say which index these options are for.", f"Add --index with {listing(known, last='or')}."
+        )
+    plans = Plans()
+    for name, (own, scores) in known.items():
+        course = _course(own, rule or {}, scores, span)
+        n = _case_count(course, cases)
+        plans[name] = make_plan(
+            name, course, n, good=good, poor=poor, target=target, seed=seed, progress=progress
+        )
+    return plans
+
+
+def passing_curve(index: Index, cases: int = USUAL_CASES) -> PassCurves:
+    """A quick look at a rule, on assumed cases. `calib.report.plan.curve_chart` draws it."""
+    course = _course(index, {}, None, None)
+    return passing_curves(course, _case_count(course, cases), biases=QUICK_BIASES, raters=QUICK_RATERS)
+
+
+def _of_session(path: Path | str) -> dict[str, tuple[Index, IndexScores | None]]:
+    papers = gather(open_session(path)).papers
+    if not papers:
+        remedy = "Add an [index.NAME] table to session.toml, or leave the session out and give --index."
+        raise InputError("The session has no index yet.", remedy, file=str(path))
+    return {name: (own.index, read_index(own)) for name, own in papers.items()}
+
+
+def _called(typed: str, indices: Mapping[str, Index]) -> list[str]:
+    if names := indices_called(typed, indices):
+        return names
+    raise InputError(f'There is no index "{typed}".', f"Choose {listing(indices, last='or')}.", value=typed)
+
+
+def _course(
+    index: Index, rule: Mapping[str, Any], scores: IndexScores | None, span: tuple[float, float] | None
+) -> Course:
+    changed = index_from_options(index.model_dump(exclude_unset=True) | dict(rule))
+    if not changed.has_rule:
+        criterion = "--min-kappa" if changed.graded else "--tolerance"
+        raise InputError("There is no pass rule to plan.", f"Give a criterion, such as {criterion}.")
+    if span and (
+        changed.graded or (changed.range and not changed.range[0] <= span[0] < span[1] <= changed.range[1])
+    ):
+        raise InputError(
+            "The span does not fit this index.", "Give two scores inside a measured index's range."
+        )
+    if scores is None or span or changed.categories != index.categories:
+        return Course.assuming(changed, span)
+    return Course.of(changed, scores.truth, scores.rounds)
+
+
+def _case_count(course: Course, asked: int | None) -> int:
+    fewest = course.index.min_cases
+    if asked is None:
+        return max(USUAL_CASES if course.assumed else len(course.cases), fewest)
+    if not fewest <= asked <= MOST_CASES:
+        remedy = f"A verdict needs at least {fewest}, and the planner takes up to {MOST_CASES:,}."
+        raise InputError(f"The number of cases cannot be {asked:,}.", remedy, value=str(asked))
+    return asked
+
+
+def _check_numbers(
+    span: tuple[float, float] | None, good: float | None, poor: float | None, target: float
+) -> None:
+    if not 0.01 <= target <= 0.5:
+        raise InputError(
+            f"The target cannot be {target:g}.", "Give a share from 0.01 to 0.5, such as 0.05 for 5%."
+        )
+    if span and not -math.inf < span[0] < span[1] < math.inf:
+        raise InputError("The span must run from a lower score to a higher one.")
+    for skill in (good, poor):
+        if skill is not None and not 0 < skill < math.inf:
+            raise InputError(f"A rater's true SD or kappa cannot be {skill:g}.", "Give a number above 0.")

@@ -1,0 +1,97 @@
+"""What planning a pass rule comes to: frozen results, and their JSON."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from calib.analyses.plan.simulation import Course
+from calib.arrays import Floats
+from calib.session.indices import Index
+from calib.strict_json import plain
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What the rule asks of a rater when luck plays no part. None where it sets no bound."""
+
+    sd: float | None  # with no bias
+    kappa: float | None  # that SD's true kappa, where the rule is about kappa
+    bias: float | None  # at the good rater's SD
+    typical_sd: float  # `sd`, or a stand-in for it
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The chance of passing for raters of one true bias."""
+
+    bias: float
+    sd: Floats
+    kappa: Floats | None  # their true kappa, where the rule is about kappa
+    chance: Floats
+
+
+@dataclass(frozen=True)
+class PassCurves:
+    index: Index
+    cases: int
+    bounds: Bounds
+    curves: list[Curve]
+
+
+@dataclass(frozen=True)
+class Rater:
+    """A rater whom the rule should pass or fail."""
+
+    kind: str  # good, scattered or biased
+    bias: float
+    sd: float
+    kappa: float | None
+    share_close: float | None  # of scores within the tolerance or `within`; if graded without either, exact
+    chance: float
+
+
+@dataclass(frozen=True)
+class Rates:
+    cases: int
+    false_fail: float  # the good rater's chance of failing
+    false_pass: float  # the greater of the poor raters' chances of passing
+    simulated: int  # raters of each kind
+
+    def meet(self, target: float) -> bool:
+        return max(self.false_fail, self.false_pass) <= target
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    course: Course
+    curves: PassCurves
+    raters: list[Rater]
+    rates: Rates
+    target: float
+    by_cases: list[Rates]
+    cases_needed: int | None  # None if the most that were tried are too few
+
+    def to_json(self) -> dict[str, Any]:
+        return plain(self.rates) | plain(
+            {
+                "rule": self.course.index.model_dump(
+                    exclude_defaults=True, exclude={"components", "aliases"}
+                ),
+                "own_cases": not self.course.assumed,
+                "largest_sd": self.curves.bounds.sd,
+                "least_kappa": self.curves.bounds.kappa,
+                "largest_bias": self.curves.bounds.bias,
+                "raters": self.raters,
+                "target": self.target,
+                "cases_needed": self.cases_needed,
+                "by_cases": self.by_cases,
+                "curves": self.curves.curves,
+            }
+        )
+
+
+class Plans(dict[str, Plan]):
+    """By the name of the index."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": 1, "plans": {name: plan.to_json() for name, plan in self.items()}}

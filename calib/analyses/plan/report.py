@@ -1,0 +1,204 @@
+"""A plan in words, tables and charts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from markupsafe import Markup
+
+from calib.analyses.plan.planning import close_margin, is_about_kappa
+from calib.analyses.plan.plans import PassCurves, Plan, Plans, Rater
+from calib.report.charts import HALF, Axis, Chart
+from calib.report.explanations import amount, rule_in_words
+from calib.report.marks import BLUE, DASHED, DASHES, DOTTED, GREY, ORANGE, SERIES, Line, Mark, Points, Rule
+from calib.report.pages import render, report_page
+from calib.session.indices import Index
+from calib.wording import NO_VALUE, chance, decimals_apart, exact, number, percent
+
+KINDS = {"good": "Good", "scattered": "Poor: scattered", "biased": "Poor: biased"}
+
+
+@dataclass(frozen=True)
+class PlanView:
+    plan: Plan
+
+    @property
+    def index(self) -> Index:
+        return self.plan.course.index
+
+    @property
+    def fair(self) -> bool:
+        return self.plan.rates.meet(self.plan.target)
+
+    @property
+    def headline(self) -> str:
+        rates = self.plan.rates
+        return (
+            f"With {rates.cases} cases, a good rater fails {self._rate(rates.false_fail)} of the time, "
+            f"and a poor one passes {self._rate(rates.false_pass)} of the time."
+        )
+
+    @property
+    def advice(self) -> str:
+        plan, target = self.plan, f"{exact(100 * self.plan.target)}%"
+        if plan.cases_needed is None:
+            return f"Even {plan.by_cases[-1].cases} cases do not bring both mistakes down to {target}."
+        if plan.cases_needed > plan.rates.cases:
+            return f"To keep both mistakes at {target} or less, use {plan.cases_needed} cases."
+        fewer = f" So would {plan.cases_needed} cases." if plan.cases_needed < plan.rates.cases else ""
+        return f"That keeps both mistakes at {target} or less.{fewer}"
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        return [
+            ("Rule", ". ".join(rule_in_words(self.index))),
+            ("Where it draws the line", self._line),
+            ("Cases", self._cases),
+        ]
+
+    @property
+    def raters(self) -> tuple[list[str], list[list[str]]]:
+        margin = close_margin(self.index)
+        close = "Exact" if margin == 0 else f"Within ±{exact(margin)}"
+        shown = {
+            "Simulated rater": True,
+            "True bias": not self.index.nominal,
+            "True SD": not self.index.nominal,
+            "True kappa": is_about_kappa(self.index),
+            close: margin is not None,
+            "Passes": True,
+        }
+        rows = [self._rater_row(rater) for rater in self.plan.raters]
+        header, *rows = (
+            [cell for cell, keep in zip(row, shown.values(), strict=True) if keep] for row in [shown, *rows]
+        )
+        return header, rows
+
+    @property
+    def by_cases(self) -> tuple[list[str], list[list[str]]]:
+        rows = [
+            [
+                str(rates.cases),
+                self._rate(rates.false_fail),
+                self._rate(rates.false_pass),
+                "yes" if rates.meet(self.plan.target) else "no",
+            ]
+            for rates in self.plan.by_cases
+        ]
+        return ["Cases", "Good rater fails", "Poor rater passes", "Both on target"], rows
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [curve_chart(self.plan.curves), cases_chart(self.plan)]
+
+    @property
+    def precision(self) -> str:
+        simulated = self.plan.rates.simulated
+        margin = 196 * (self.plan.target * (1 - self.plan.target) / simulated) ** 0.5
+        return (
+            f"Each rate at {self.plan.rates.cases} cases comes from {simulated:,} simulated raters, "
+            f"so one near the target is good to about ±{number(margin, 1)} percentage points."
+        )
+
+    def _rate(self, share: float) -> str:
+        if share < 0.001:
+            return "under 0.1%"
+        return percent(share, decimals_apart(100 * share, 100 * self.plan.target, 1 if share < 0.1 else 0))
+
+    def _rater_row(self, rater: Rater) -> list[str]:
+        bias = exact(rater.bias, signed=True) if rater.bias else "0"
+        close = NO_VALUE if rater.share_close is None else percent(rater.share_close, 1)
+        return [
+            KINDS[rater.kind],
+            bias,
+            _figures(rater.sd),
+            number(rater.kappa),
+            close,
+            chance(rater.chance),
+        ]
+
+    @property
+    def _line(self) -> str:
+        bounds, sentences = self.plan.curves.bounds, []
+        if bounds.kappa is not None:
+            sentences.append(f"a true kappa below {number(bounds.kappa)}")
+        elif bounds.sd is not None:
+            sentences.append(f"a true SD above {_size(self.index, bounds.sd)}")
+        if bounds.bias is not None:
+            sentences.append(f"a bias above {_size(self.index, bounds.bias)} in an otherwise good rater")
+        return f"With luck taken out, it fails {', or '.join(sentences)}"
+
+    @property
+    def _cases(self) -> str:
+        course = self.plan.course
+        if not course.assumed:
+            items = f" of {course.cases.shape[1]} items" if course.cases.shape[1] > 1 else ""
+            same = (
+                ""
+                if len(course.cases) == self.plan.rates.cases
+                else ", repeated or thinned to the number asked for"
+            )
+            return f"The session's own {len(course.cases)} cases{items}{same}"
+        if self.index.graded:
+            return "Assumed: the same number in each category"
+        return f"Assumed: spread evenly from {exact(course.cases.min())} to {exact(course.cases.max())}"
+
+
+def curve_chart(curves: PassCurves, width: int = HALF) -> Chart:
+    index, bounds = curves.index, curves.bounds
+    marks: list[Mark] = []
+    for curve, colour, dash in zip(curves.curves, SERIES, DASHES, strict=False):
+        label = f"Bias {exact(curve.bias, signed=True)}" if curve.bias else "No bias"
+        # A little scatter can raise a biased rater's kappa, so the line starts where kappa is highest.
+        start = 0 if curve.kappa is None else int(curve.kappa.argmax())
+        skill, chance = (curve.sd if curve.kappa is None else curve.kappa)[start:], curve.chance[start:]
+        marks.append(Line(skill, 100 * chance, colour=colour, dash=dash, label=label, width=1.7))
+    if (line := bounds.kappa if is_about_kappa(index) else bounds.sd) is not None:
+        marks.append(Rule(x=line, colour=GREY, width=0.8, label="The rule's line"))
+    unit = "grades" if index.graded else index.unit
+    across = Axis("The rater's true SD" + (f" ({unit})" if unit else ""), low=0)
+    if is_about_kappa(index):
+        across = Axis("The rater's true kappa", high=1)
+    caption = "A perfect test would jump at the line. The gentler the slope, the more luck decides."
+    return Chart(
+        f"Chance of passing with {curves.cases} cases",
+        across,
+        Axis("", 0, 102, suffix="%"),
+        marks,
+        caption,
+        width,
+    )
+
+
+def cases_chart(plan: Plan) -> Chart:
+    cases = [rates.cases for rates in plan.by_cases]
+    fails, passes = 100 * np.transpose([(rates.false_fail, rates.false_pass) for rates in plan.by_cases])
+    marks = [
+        Rule(y=100 * plan.target, colour=GREY, dash=DOTTED, label="Target"),
+        Line(cases, fails, colour=BLUE),
+        Points(cases, fails, colour=BLUE, label="Good rater fails"),
+        Line(cases, passes, colour=ORANGE, dash=DASHED),
+        Points(cases, passes, "square", colour=ORANGE, label="Poor rater passes"),
+    ]
+    caption = "The rates can step up as well as down, because a rule allows a whole number of misses."
+    return Chart(
+        "Mistakes by the number of cases", Axis("Cases", whole=True), Axis("", 0, suffix="%"), marks, caption
+    )
+
+
+def section(plans: Plans) -> Markup:
+    return render("plan/section.html", views=[PlanView(plan) for plan in plans.values()])
+
+
+def page(plans: Plans) -> Markup:
+    return report_page(
+        "How fair is the test?", section(plans), "Simulated raters, judged by the code that gives verdicts"
+    )
+
+
+def _figures(value: float) -> str:
+    return exact(float(f"{value:.3g}"))
+
+
+def _size(index: Index, value: float) -> str:
+    figure = exact(float(f"{value:.2g}"))
+    return f"{figure} {'grade' if figure == '1' else 'grades'}" if index.graded else amount(index, figure)

@@ -1,0 +1,48 @@
+"""Entering an archive in the register, once it has been verified."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from calib.archive import keys
+from calib.archive.container import read_archive
+from calib.archive.register import store
+from calib.archive.verification import FAILED, UNCONFIRMED, VERIFIED
+from calib.archive.verifying import verify_archive
+from calib.strict_json import plain
+
+EXIT_STATUSES = {"unusable": 2, "failed": FAILED, "unconfirmed": UNCONFIRMED}  # gravest first
+
+
+@dataclass(frozen=True)
+class Imported:
+    file: str
+    status: Literal["added", "known", "unconfirmed", "failed", "unusable"]
+    message: str
+
+    def to_json(self) -> dict[str, Any]:
+        return plain(self)
+
+
+def import_archive(path: Path, supplied: list[keys.PublicKey], trusted: list[keys.PublicKey]) -> Imported:
+    file = str(path)
+    verification, contents = verify_archive(read_archive(path), file, supplied=supplied, trusted=trusted)
+    if verification.faulty:
+        faults = " ".join(check.summary for check in verification.checks if check.tone == "bad")
+        return Imported(file, "failed", f"Not imported. {faults} `calib verify` says more.")
+    if verification.signer.status != "confirmed":
+        advice = "Give the trainer's public key with --signer."
+        return Imported(
+            file, "unconfirmed", f"Not imported: {verification.signer.fingerprint} signed it. {advice}"
+        )
+    if not store.add(verification, contents):
+        return Imported(file, "known", "It is in the register already.")
+    if verification.verdicts.status == "other_method":
+        return Imported(file, "added", "Imported as sealed. Its verdicts come from another method version.")
+    return Imported(file, "added", "Imported.")
+
+
+def exit_status(outcomes: Sequence[Imported]) -> int:
+    statuses = {outcome.status for outcome in outcomes}
+    return next((code for status, code in EXIT_STATUSES.items() if status in statuses), VERIFIED)

@@ -1,0 +1,73 @@
+"""Telling who is who in the register, and matching what was typed."""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from calib.archive.register import store
+from calib.archive.register.report import Attempt, CertificateRecord, PersonRecord
+from calib.sheets.cells import name_key
+from calib.wording import count, listing
+
+MISREAD = str.maketrans("OIL", "011")  # codes have none of these letters
+
+
+def code_letters(code: str) -> str:
+    return re.sub(r"[\W_]", "", code).upper().translate(MISREAD)
+
+
+def is_called(record: CertificateRecord | Attempt, typed: str) -> bool:
+    return name_key(typed) == name_key(record.id or "") or name_key(typed) in name_key(record.name)
+
+
+def registered_people(today: datetime.date, same_name: bool) -> Iterator[PersonRecord]:
+    attempts, certificates = store.attempts(), store.certificates(today)
+    records: list[Attempt | CertificateRecord] = [*certificates, *attempts]
+    ids: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        ids[name_key(record.name)] |= {name_key(record.id)} if record.id else set()
+
+    def identity(record: Attempt | CertificateRecord) -> tuple[str, ...]:
+        name = name_key(record.name)
+        if record.id:
+            return ("id", name_key(record.id))
+        if same_name:  # a name that two IDs share cannot go to either
+            return ("id", *ids[name]) if len(ids[name]) == 1 else ("name", name)
+        return ("name", name, record.archive_sha256)
+
+    groups = defaultdict(list)
+    for record in records:
+        groups[identity(record)].append(record)
+    for own in groups.values():
+        yield PersonRecord(
+            own[-1].name,
+            next((record.id for record in own if record.id), None),
+            [record for record in own if isinstance(record, Attempt)],
+            [record for record in own if isinstance(record, CertificateRecord)],
+        )
+
+
+def names_of(person: PersonRecord) -> dict[str, str]:
+    records: list[Attempt | CertificateRecord] = [*person.certificates, *person.attempts]
+    return {name_key(record.name): record.name for record in records}
+
+
+def doubts_about(person: PersonRecord, bearers: Mapping[str, list[PersonRecord]]) -> Iterator[str]:
+    names = names_of(person)
+    if len(names) > 1:
+        yield f"This ID has been used for {listing(names.values(), 5)}. Check that they are one person."
+    sessions = {attempt.archive_sha256 for attempt in person.attempts}
+    if len(sessions) > 1 and not all(attempt.id for attempt in person.attempts):
+        yield "These records are put together by name, not by a roster ID."
+    if others := {id(one): one for name in names for one in bearers[name] if one is not person}.values():
+        places = listing((f"ID {o.id}" if o.id else _session_of(o) for o in others), 5)
+        yield (
+            f"A possible match: the name is also in {count(len(others), 'other record')} ({places}). "
+            "No roster ID links them, so they are kept apart."
+        )
+
+
+def _session_of(person: PersonRecord) -> str:
+    first = (person.attempts or person.certificates)[0]
+    return f"{first.session}, {first.date}" if first.date else first.session

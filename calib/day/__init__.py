@@ -1,0 +1,1 @@
+"""A calibration day: starting it, running it, its records and its documents."""

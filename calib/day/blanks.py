@@ -1,0 +1,132 @@
+"""What is handed out before the day: workbooks, paper sheets and the seating plan."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from calib.day.documents import handouts
+from calib.day.seating import Seat, seats
+from calib.errors import InputError
+from calib.files import safe_names
+from calib.session.folder import BLANK, open_session
+from calib.session.indices import Index
+from calib.session.people import People, Trainee
+from calib.session.settings import Settings
+from calib.sheets.blank import HEADER_ROW, Allowed, BlankTab, trainee_workbook
+from calib.sheets.cells import name_key
+from calib.sheets.grids import read_sheets
+from calib.sheets.roster import read_roster
+
+SPARE = "spare"
+
+
+@dataclass(frozen=True)
+class Form:
+    """What one index's blank sheets ask for."""
+
+    cases: Sequence[str]
+    components: bool = False
+    items: Sequence[str] = ()
+    rounds: int = 1
+
+
+@dataclass(frozen=True)
+class Blanks:
+    settings: Settings
+    people: Sequence[Trainee]
+    forms: Mapping[str, Form]
+    starts: Mapping[str, int] = field(default_factory=dict)  # seats that are taken already, by name_key
+
+    def workbooks(self) -> dict[str, bytes]:
+        stems = safe_names([person.name for person in self.people], taken=[SPARE])
+        return {
+            f"{stem}.xlsx": trainee_workbook(tabs, name, self.settings.title or "")
+            for stem, (name, tabs) in zip([*stems, SPARE], [*self._papers, self._spare], strict=True)
+        }
+
+    def pages(self) -> dict[str, str]:
+        title, circle = self.settings.title or "", _circle(self.forms)
+        plan = self._plan or seats([""] * max(1, len(circle) // 3), len(circle))
+        return {
+            "seating-plan": handouts.seating_plan(title, circle, plan),
+            "score-sheets": handouts.score_sheets(title, self._papers or [self._spare]),
+        }
+
+    @cached_property
+    def _plan(self) -> list[Seat]:
+        """Nobody is moved for a late arrival, who sits in the widest gap."""
+        names, cases = [person.name for person in self.people], len(_circle(self.forms))
+        starts = {name: self.starts[name_key(name)] for name in names if name_key(name) in self.starts}
+        if not starts:
+            return seats(names, cases)
+        for name in (name for name in names if name not in starts):
+            taken = sorted(starts.values())
+            before, after = max(pairwise([*taken, taken[0] + cases]), key=lambda gap: gap[1] - gap[0])
+            starts[name] = (before + after) // 2 % cases
+        return [Seat(name, starts[name]) for name in names]
+
+    @cached_property
+    def _papers(self) -> list[tuple[str, list[BlankTab]]]:
+        seated = zip(self.people, self._plan, strict=True)
+        return [(person.name, self._tabs(person.indices, seat)) for person, seat in seated]
+
+    @property
+    def _spare(self) -> tuple[str, list[BlankTab]]:
+        return "", self._tabs((), None)
+
+    def _tabs(self, wanted: Sequence[str], seat: Seat | None) -> list[BlankTab]:
+        indices = self.settings.known_indices()
+        forms = ((name, form) for name, form in self.forms.items() if not wanted or name in wanted)
+        return [blank_tab(name, indices[name], form, seat) for name, form in forms]
+
+
+def has_blanks(folder: Path) -> bool:
+    return (folder / BLANK / f"{SPARE}.xlsx").exists()
+
+
+def current_blanks(folder: Path) -> Blanks:
+    """For today's title, indices and roster, with the cases and seats that the session began with."""
+    session = open_session(folder)
+    settings = session.settings
+    roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
+    _, first = _as_made(folder / BLANK / f"{SPARE}.xlsx")
+    if not first:
+        raise InputError("This is not the blank workbook that calib made.", file=f"{BLANK}/{SPARE}.xlsx")
+    forms = {name: first.get(name, next(iter(first.values()))) for name in settings.index} or first
+    circle, starts = _circle(forms), {}
+    for name, own in map(_as_made, (folder / BLANK).glob("[!~.]*.xlsx")):
+        if name and own and _circle(own)[0] in circle:
+            starts[name_key(name)] = circle.index(_circle(own)[0])
+    return Blanks(settings, People(settings, roster, ()).everyone, forms, starts)
+
+
+def _as_made(workbook: Path) -> tuple[str, dict[str, Form]]:
+    """The name on a blank workbook, and what each of its tabs asks for."""
+    name, forms = "", {}
+    for sheet in read_sheets(workbook):
+        above = {row[0].text: row[1].text for row in sheet.rows if row[1:] and row[0].row < HEADER_ROW}
+        table = [[cell.text for cell in row] for row in sheet.rows if row[0].row >= HEADER_ROW]
+        columns = {column[0]: list(dict.fromkeys(column[1:])) for column in zip(*table, strict=True)}
+        if "Index:" in above and columns.get("Case"):
+            name, rounds = above.get("Name:", ""), len(columns.get("Round", ["1"]))
+            forms[above["Index:"]] = Form(
+                columns["Case"], "Score" not in columns, columns.get("Item", ()), rounds
+            )
+    return name, forms
+
+
+def _circle(forms: Mapping[str, Form]) -> Sequence[str]:
+    return max((form.cases for form in forms.values()), key=len)
+
+
+def blank_tab(name: str, index: Index, form: Form, seat: Seat | None = None) -> BlankTab:
+    columns = {"Score": Allowed(index.range, categories=index.categories, strict=not index.grade_letters)}
+    if form.components and index.components:
+        columns = {}
+        for heading, part in index.components.items():
+            factor = part.weight if index.already_weighted else 1
+            ends = part.range and (part.range[0] * factor, part.range[1] * factor)
+            columns[heading] = Allowed(ends, part.whole and not factor % 1)
+    return BlankTab(name, seat.order(form.cases) if seat else form.cases, columns, form.items, form.rounds)

@@ -1,0 +1,1 @@
+"""The trainee's and the trainer's papers."""

@@ -1,0 +1,164 @@
+"""What the trainer's report shows."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from calib.agreement.graded import Graded
+from calib.agreement.measured import Measured
+from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
+from calib.day.documents.room import RoomCharts, room
+from calib.report import explanations as explain
+from calib.session.history import outstanding
+from calib.session.indices import Index
+from calib.session.log import Log, LogEntry
+from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
+from calib.wording import NO_VALUE, count, listing, number, percent, signed
+
+MEASURED_COLUMNS = ["Method", "Limits at mean", "Limits inside", "Mean diff.", "Largest", "Cases within"]
+GRADED_COLUMNS = ["Kappa", "Exact", "Higher", "Lower"]
+
+
+@dataclass(frozen=True)
+class IndexOverview:
+    name: str
+    index: Index
+    rule: list[str]
+    columns: list[str]
+    rows: list[tuple[str, IndexResult, list[str]]]
+    remarks: list[tuple[str, str]]  # a trainee, and what to know about their verdict
+    room: RoomCharts | None
+
+
+@dataclass(frozen=True)
+class IndexDetail:
+    result: IndexResult
+    criteria: list[explain.CriterionRow]
+    remarks: list[str]
+    method: str
+    components: list[list[str]]
+    items: list[list[str]]
+    cases: CaseDetails | None
+
+
+def tally(assessment: Assessment) -> str:
+    counts = Counter(result.verdict for result in assessment.trainees)
+    words: dict[Verdict, str] = {
+        "pass": "passed",
+        "fail": "did not pass",
+        "incomplete": "incomplete",
+        "review": "held for review",
+    }
+    parts = [f"{counts[verdict]} {word}" for verdict, word in words.items() if counts[verdict]]
+    return f"{count(len(assessment.trainees), 'trainee')}: {listing(parts)}."
+
+
+def marked(result: IndexResult) -> str:
+    return "ruled" if result.ruling else "borderline" if result.borderline else ""
+
+
+def to_recall(log: Log) -> list[LogEntry]:
+    """Certificates that were issued, withdrawn, and not issued again."""
+    in_force = outstanding(log)
+    return list({e.code: e for e in log.in_force("withdrawn") if e.code not in in_force}.values())
+
+
+def overview(assessment: Assessment, name: str) -> IndexOverview:
+    index, scores = assessment.indices[name], assessment.scores.get(name)
+    results = {
+        trainee.name: trainee.indices[name] for trainee in assessment.trainees if name in trainee.indices
+    }
+    columns = GRADED_COLUMNS if index.graded else MEASURED_COLUMNS
+    rows = {who: figures(result) or [NO_VALUE] * len(columns) for who, result in results.items()}
+    # An index with no tolerance has nothing for some columns.
+    used = [at for at in range(len(columns)) if any(row[at] != NO_VALUE for row in rows.values())]
+    has_room = scores and scores.trainees and scores.frame.counted.any()
+    return IndexOverview(
+        name,
+        index,
+        explain.rule_in_words(index),
+        [columns[at] for at in used],
+        [(who, result, [rows[who][at] for at in used]) for who, result in results.items()],
+        [
+            (who, " ".join(said))
+            for who, result in results.items()
+            if (said := _reasons(result) + remarks(result))
+        ],
+        room(scores, results) if scores and has_room else None,
+    )
+
+
+def figures(result: IndexResult) -> list[str]:
+    agreement = result.agreement
+    if isinstance(agreement, Measured):
+        return [
+            agreement.method,
+            explain.limits_text(agreement),
+            next((explain.figure(c) for c in result.criteria if c.name == "limits"), NO_VALUE),
+            signed(agreement.bias, explain.decimals(agreement)),
+            explain.against_tolerance(agreement, agreement.largest, sign=False),
+            NO_VALUE if agreement.cases_within is None else f"{agreement.cases_within} of {agreement.n}",
+        ]
+    if isinstance(agreement, Graded):
+        on_estimate = [
+            c for c in result.criteria if c.name == "min_kappa" and not result.index.on_lower_bound
+        ]
+        kappa = (
+            explain.figure(on_estimate[0])
+            if on_estimate
+            else number(agreement.kappa[result.index.weighting].value)
+        )
+        sides = [str(side) if agreement.ordered else NO_VALUE for side in (agreement.higher, agreement.lower)]
+        return [kappa, f"{agreement.exact} of {agreement.n} ({percent(agreement.exact_agreement)})", *sides]
+    return []
+
+
+def _reasons(result: IndexResult) -> list[str]:
+    if result.computed_verdict != "fail":
+        return []
+    rows = explain.criterion_rows(result)
+    missed = [f"Missed “{row.asked}”. {row.result}." for row in rows if not row.met]
+    if isinstance(result.agreement, Measured) and result.agreement.method != "constant":
+        missed.append(explain.why_this_method(result.agreement, result.index.method))
+    return missed
+
+
+def remarks(result: IndexResult) -> list[str]:
+    """What the trainer should know before defending this verdict."""
+    said = [result.why_incomplete, explain.fails_with_no_difference_outside(result)]
+    if result.computed_verdict == "review" and not result.ruling:
+        said.append("Held until its findings are settled.")
+    if result.borderline:
+        other = "fail" if result.computed_verdict == "pass" else "pass"
+        said.append(f"Borderline: it would {other} under {listing(result.borderline, last='or')}.")
+    if ruling := result.ruling:
+        said.append(
+            f"Computed: {result.computed_verdict}. Ruled {ruling.verdict} by {ruling.by}: {ruling.reason}"
+        )
+    if result.with_all_cases and result.with_all_cases.verdict != result.computed_verdict:
+        said.append(f"With the excluded cases back in, the result would be {result.with_all_cases.verdict}.")
+    if isinstance(result.agreement, Measured) and result.agreement.largest == 0:
+        said.append("Every score is exactly the standard's. Check that this is not a copy of it.")
+    if isinstance(result.agreement, Graded) and result.agreement.no_spread:
+        said.append("The cases have no spread, so kappa says little about skill.")
+    return list(filter(None, said))
+
+
+def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]:
+    shown = []
+    for name, result in trainee.indices.items():
+        scores, agreement = assessment.scores.get(name), result.agreement
+        sat = scores if scores and trainee.trainee in scores.trainees else None
+        shown.append(
+            IndexDetail(
+                result,
+                explain.criterion_rows(result) if agreement else [],
+                remarks(result),
+                explain.why_this_method(agreement, result.index.method)
+                if isinstance(agreement, Measured)
+                else "",
+                component_rows(result),
+                item_rows(sat, result) if sat else [],
+                case_details(sat, trainee.trainee, result) if sat else None,
+            )
+        )
+    return shown

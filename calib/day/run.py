@@ -1,0 +1,95 @@
+"""Bringing the output folder up to date with an assessment."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calib.day.documents.pages import Documents
+from calib.day.documents.spreadsheet import results_tabs
+from calib.day.documents.trainer import to_recall
+from calib.day.output import Output
+from calib.day.sections import Section, sections_of
+from calib.progress import Progress
+from calib.session.results import Assessment
+from calib.sheets.writing import workbook_bytes
+
+REPORT, RESULTS_JSON, RESULTS_XLSX = "session-report", "results.json", "results.xlsx"
+
+
+@dataclass(frozen=True)
+class Run:
+    assessment: Assessment
+    folder: Path
+    files: dict[str, dict[str, str]]  # each trainee's documents, as paths inside the folder
+    notes: list[str]  # what the trainer must be told: certificates to recall, PDFs that went wrong
+
+    @property
+    def report(self) -> Path:
+        return self.folder / f"{REPORT}.html"
+
+    def to_json(self) -> dict[str, Any]:
+        return self.assessment.to_json(self.files)
+
+
+def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progress) -> Run:
+    documents, log = Documents(assessment), assessment.session.log
+    recalled = [entry for entry in to_recall(log) if entry.number > output.manifest.log_entries]
+    notes = [f"{entry.summary}. Recall any copy that was handed out." for entry in recalled]
+    sections = [section.kept_in(output) for section in sections_of(assessment)]
+    if any(section.body is None for section in sections):
+        # Nobody's documents wait for a sampler.
+        notes += _write(documents, sections, output, pdf, progress)
+        sections = [section.made(progress) for section in sections]
+    notes += _write(documents, sections, output, pdf, progress)
+    notes += [section.problem for section in sections if section.problem]
+    output.finish(assessment.state, len(log.entries))
+    return Run(assessment, output.folder, _files(documents, output), list(dict.fromkeys(notes)))
+
+
+def _write(
+    documents: Documents, sections: list[Section], output: Output, pdf: bool, progress: Progress
+) -> list[str]:
+    """Bring every file up to date. Returns what went wrong with PDFs."""
+    pages, shown = documents.trainee_pages, {section.title: section.shown for section in sections}
+    printed = {f"{stem}.pdf": page for stem, page in pages.items()}
+    printed[f"{REPORT}.pdf"] = documents.trainer_report(shown, in_full=False)
+    texts = {f"{stem}.html": page for stem, page in pages.items()}
+    kept = [section for section in sections if section.body is not None]
+    tabs = results_tabs(documents.assessment)
+    sources = {
+        **texts,
+        **printed,
+        **{section.file: section.source for section in kept},
+        RESULTS_XLSX: repr(tabs),
+    }
+    output.begin(sources | dict.fromkeys([RESULTS_JSON, f"{REPORT}.html"]))
+
+    def write_results() -> None:
+        output.write(RESULTS_JSON, json.dumps(documents.assessment.to_json(_files(documents, output))))
+
+    for name, page in texts.items():
+        output.write(name, page)
+    for section in kept:
+        output.write(section.file, section.body or "", section.source)
+    write_results()
+    output.write(f"{REPORT}.html", documents.trainer_report(shown, in_full=True))
+    if not output.has(RESULTS_XLSX):
+        output.write(RESULTS_XLSX, workbook_bytes(tabs), sources[RESULTS_XLSX])
+    if not pdf or all(map(output.has, printed)):
+        return []
+    problems = list(output.print_pdfs(printed, progress))
+    write_results()
+    return problems
+
+
+def _files(documents: Documents, output: Output) -> dict[str, dict[str, str]]:
+    return {
+        name: {
+            f"{kind}_{suffix}": path
+            for kind in ("report", "certificate")
+            for suffix in ("html", "pdf")
+            if output.has(path := f"{documents.stem(name, kind)}.{suffix}")
+        }
+        for name in documents.folders
+    }

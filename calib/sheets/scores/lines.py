@@ -1,0 +1,213 @@
+"""What the labels of each row and column of a table say about its values."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from calib.sheets.cells import Cell, case_id, heading_key, name_key
+from calib.sheets.entries import AS_ASKED
+from calib.sheets.scores import words
+from calib.sheets.scores.keys import Strip
+from calib.sheets.scores.labels import Label, standard_strength
+from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.words import Role, key_heading
+from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
+
+LONGEST_INITIALS = 3
+
+
+@dataclass(slots=True)
+class SheetLine:
+    """A row or a column. Empty fields are those that its labels leave open."""
+
+    at: int
+    label: Cell  # the one to quote in messages
+    labelled: bool = False
+    index: str = ""
+    name: str = ""
+    case: str = ""
+    item: str = ""
+    component: str = ""
+    round: int | None = None
+    total: bool = False
+    aside: str = ""  # why it holds no scores
+
+
+def read_lines(
+    strips: Sequence[Strip], firsts: Sequence[Cell], scope: Scope, *, cases: bool
+) -> list[SheetLine]:
+    """`firsts` has a cell of each line. With `cases`, an unknown word is a case ID and not a name."""
+    lines = [SheetLine(at, cell) for at, cell in enumerate(firsts)]
+    for position, strip in enumerate(strips):
+        cells = _spread(strip, strips[position + 1 :], len(strips))
+        reader = _Reader(strip.role, cells, scope, cases)
+        for line, cell in zip(lines, cells, strict=True):
+            if not line.aside and (text := cell.text):
+                reader.read(line, text, cell)
+                line.label, line.labelled = cell, True
+    return lines
+
+
+def _spread(strip: Strip, inner: Sequence[Strip], strips: int) -> Sequence[Cell]:
+    """Carries a label that is merged, or written once for a group, over the rest of its group."""
+    cells = strip.cells
+    blanks = sum(cell.value is None for cell in cells)
+    if strip.role is Role.ANY:
+        grouped = bool(inner)
+    else:
+        filled_twice = any(a.value is not None and a.value == b.value for a, b in pairwise(cells))
+        grouped = strips > 1 and blanks >= len(cells) / 3 and not filled_twice
+    if not blanks or not grouped:
+        return cells
+    spread, last = [], None
+    for at, cell in enumerate(cells):
+        inside = strip.role is not Role.ANY or not all(other.cells[at].blank for other in inner)
+        last = (last if inside else None) if cell.blank else cell
+        spread.append(last or cell)
+    return spread
+
+
+class _Reader:
+    """Reads the labels of one strip. Whether `AC` is an index or a person depends on its neighbours."""
+
+    def __init__(self, role: Role, cells: Sequence[Cell], scope: Scope, cases: bool) -> None:
+        self.role, self.scope, self.cases = role, scope, cases
+        self.indices = self.components = False
+        if role is Role.ANY:
+            self._choose_words([text for text in dict.fromkeys(cell.text for cell in cells) if text])
+
+    def _choose_words(self, texts: list[str]) -> None:
+        labels = {text: self.scope.vocabulary.parse(text, components=True) for text in texts}
+        known = [label for label in labels.values() if label.indices or label.component]
+        named = [
+            text
+            for text, label in labels.items()
+            if label.rest and label not in known and not self._is_incidental(text, label.rest)
+        ]
+        # "Aesthetic component" alone is an index; only other components make it one of them.
+        parts = (label.component for text, label in labels.items() if not self.scope.vocabulary.index(text))
+        components = set(map(heading_key, filter(None, parts)))
+        spelt_out = any(len(component) > LONGEST_INITIALS for component in components)
+        self.components = len(named) < len(components) and (spelt_out or len(components) > 1)
+        # In `Top, Bottom, OJ, OB, Total` the unknown ones are components too, and must not become trainees.
+        totalled = any(label.total and not label.rest for label in labels.values())
+        self.components |= totalled and len(components) > 1 and not any(map(self.scope.names_standard, texts))
+        spelt_out = any(len(text) > 2 and self.scope.vocabulary.index(text) for text in texts)
+        indexed = [label for label in known if label.indices]
+        self.indices = self.components or spelt_out or len(named) < len(indexed) or not named
+
+    def _is_incidental(self, text: str, rest: str) -> bool:
+        ignored = name_key(text) in map(name_key, self.scope.hint.ignore)
+        return ignored or bool(self._aside(text)) or is_summary(rest) or self.scope.names_standard(rest)
+
+    def _aside(self, text: str) -> str:
+        if is_remark(text) or words.FORM_EXTRA.fullmatch(text):
+            return "" if words.NAMED_CASE.search(text) and not _beside_answer(text) else "not scores"
+        return "not scores" if words.ABOUT_THE_CASE.fullmatch(heading_key(text)) else ""
+
+    def read(self, line: SheetLine, text: str, cell: Cell) -> None:
+        role = self.role
+        if self.scope.told_to_ignore(cell):
+            line.aside = AS_ASKED
+        elif type(cell.value) is not str and cell.fault:
+            raise cell.fault
+        elif role is Role.CASE:
+            self._case(line, text)
+        elif role is Role.RATER:
+            line.name = f"{line.name} {text}" if line.name else text
+        elif role is Role.INDEX:
+            line.index = self.scope.vocabulary.index(text) or self._unknown_index(text, cell)
+        elif role is Role.ROUND:
+            line.round = read_round(text, cell)
+        elif role is Role.ITEM:
+            self._item(line, text)
+        elif role is Role.COMPONENT:
+            label = self.scope.vocabulary.parse(text, components=True)
+            line.component, line.total = label.component or label.rest, label.total
+        else:
+            self._heading(line, text, cell)
+
+    def _case(self, line: SheetLine, text: str) -> None:
+        if len(text) > 2:  # N and SD may be lettered cases, which the other cases will show
+            if is_summary(text):
+                line.aside = "a summary"
+            elif is_remark(text) or words.UNDER_HEADINGS.fullmatch(heading_key(text)):
+                line.aside = "not scores"
+        line.case = case_id(text)
+
+    def _item(self, line: SheetLine, text: str) -> None:
+        if heading_key(text) in ("total", "total score", "sum", "mean", "average"):
+            line.aside = "a summary"
+        numbered = words.NAMED_ITEM.fullmatch(text)
+        item = case_id(numbered[1] if numbered else text) if numbered or text.isdecimal() else text
+        line.item = f"{line.item} / {item}" if line.item else item
+
+    def _heading(self, line: SheetLine, text: str, cell: Cell) -> None:
+        vocabulary = self.scope.vocabulary
+        label = vocabulary.parse(text, indices=self.indices, components=self.components)
+        line.aside = "" if label.component or vocabulary.index(text) else self._aside(text)
+        if line.aside:
+            return
+        line.index = label.indices[0] if len(label.indices) == 1 else line.index
+        line.component = label.component or line.component
+        line.round = label.round or line.round
+        line.total = label.total or line.total
+        rest = self._without_item(line, label)
+        if self.cases and rest:
+            self._case_heading(line, text, rest, cell)
+        elif rest and not _names_group(rest):
+            self._name(line, rest, cell)
+
+    def _without_item(self, line: SheetLine, label: Label) -> str:
+        if item := words.NAMED_ITEM.search(label.rest):
+            self._item(line, item[0])
+            return label.rest.replace(item[0], " ").strip(" _-:,[]()")
+        return label.rest
+
+    def _case_heading(self, line: SheetLine, text: str, rest: str, cell: Cell) -> None:
+        named = words.NAMED_CASE.search(rest)
+        if named and not re.fullmatch(r" [^\W\d]+", rest.removeprefix(named[0])):
+            line.case = case_id(named[1])
+        elif line.case and not named:
+            line.aside = "a summary" if is_summary(rest) else ""
+            line.index = line.index if line.aside else self._unknown_index(rest, cell)
+        elif not key_heading(rest):
+            self._case(line, rest if self.indices and rest != text else text)
+
+    def _name(self, line: SheetLine, rest: str, cell: Cell) -> None:
+        """Of two unknown words above one column, the upper can only be an index."""
+        if line.name and not is_sure_summary(rest):
+            if standard_strength(line.name) or line.index:
+                raise cell.error(
+                    f'This column is headed both "{line.name}" and "{rest}".',
+                    "Correct one of them, or " + self.scope.setting(f'ignore = ["{cell.text}"]'),
+                )
+            line.index = self._unknown_index(line.name, line.label)
+        line.name = rest
+
+    def _unknown_index(self, name: str, cell: Cell) -> str:
+        if self.scope.any_index is None:
+            raise self.scope.unknown_index(name, cell)
+        return name
+
+
+def _beside_answer(text: str) -> bool:
+    key = heading_key(text)
+    return words.FORM_EXTRA.fullmatch(text) is not None or bool(
+        re.search("comment|note|remark|feedback", key)
+    )
+
+
+def _names_group(rest: str) -> bool:
+    """True for `Trainees` spanning their names."""
+    return re.fullmatch(f"({words.RATER_WORDS}|name)s( scores)?", heading_key(rest)) is not None
+
+
+def read_round(text: str, cell: Cell) -> int:
+    key = heading_key(text)
+    number = re.fullmatch(rf"(?:(?:{words.ROUND_WORDS}|r) ?)?(\d{{1,3}})(?: 0+)?", key)
+    found = int(number[1]) if number else words.ORDINALS.get(key.partition(" ")[0])
+    if not found:
+        raise cell.error(f'"{cell.text}" is not the number of a round.', "Number the rounds 1, 2, 3.")
+    return found

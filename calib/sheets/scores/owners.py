@@ -1,0 +1,156 @@
+"""Whose scores a table holds, where its own headings do not say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calib.errors import InputError
+from calib.sheets.cells import heading_key, name_key
+from calib.sheets.scores.labels import SURE, standard_strength
+from calib.sheets.scores.lines import SheetLine
+from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.sifting import SiftedTable
+from calib.sheets.scores.surroundings import (
+    FROM_FILE,
+    FROM_FOLDER,
+    FROM_SETTINGS,
+    FROM_TAB,
+    Found,
+    Surroundings,
+    person,
+    same_person,
+)
+
+SCORE_LIKE = ("mark", "marks", "points", "answer", "your answer", "my answer", "response")
+RATER_LIKE = ("trainee", "rater")
+
+
+@dataclass
+class Part:
+    """One table of scores."""
+
+    scope: Scope
+    scores: SiftedTable
+    around: Surroundings
+    owner: Found | None = None  # of the columns that name nobody
+    index: Found | None = None  # of the cells whose labels name none
+    unexplained: str = ""  # words that could be the name of an unknown index
+
+    @property
+    def lines(self) -> list[SheetLine]:
+        return self.scores.series + self.scores.cases
+
+    @property
+    def own_indices(self) -> set[str]:
+        return {line.index for line in self.lines if line.index}
+
+    @property
+    def needs_index(self) -> bool:
+        return not all(s.index for s in self.scores.series) and not all(c.index for c in self.scores.cases)
+
+    @property
+    def needs_owner(self) -> bool:
+        return not self.scores.long and any(not series.name for series in self.scores.series)
+
+    @property
+    def empty(self) -> bool:
+        return all(cell.blank for series in self.scores.series for cell in self.scores.of_series(series))
+
+
+def find_owners(parts: Sequence[Part]) -> list[Part]:
+    """Settles the owner of each table of one file. Returns all but forms that nobody filled in."""
+    for part in parts:
+        _take_heading_as_scores(part)
+        _refuse_other_names(part)
+    typed = {name_key(part.around.name.text): part.around.name for part in parts if part.around.name}
+    shared = next(iter(typed.values())) if len(typed) == 1 else None
+    several = len({part.around.tab.rest for part in parts}) > 1
+    # Beside one person's tab called PAR, a tab called Probing is an index and not another person.
+    personal = any(p.needs_owner and p.around.tab.indices and not p.around.tab.rest for p in parts)
+    for part in parts:
+        tab = part.around.tab
+        if part.needs_owner:
+            is_index = personal and not (tab.indices or part.own_indices or standard_strength(tab.rest))
+            is_index |= any(same_person(tab.rest, index) for index in part.own_indices)  # IOTN for IOTN AC
+            part.owner = _owner(part, "" if is_index else person(tab), shared, several=several)
+        left = tab.rest if part.scope.sheet.name else part.around.file.rest
+        if not standard_strength(left) and not (part.owner and same_person(left, part.owner.text)):
+            part.unexplained = part.unexplained or left
+    return [part for part in parts if part.owner or not part.needs_owner]
+
+
+def _take_heading_as_scores(part: Part) -> None:
+    """`Mark` in Ana's file, or `Height` in a long table, heads the scores and is no trainee."""
+    scope = part.scope
+    named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
+    if part.scores.long and named[1:]:
+        if scope.any_index is None:
+            raise scope.unknown_index(named[0].name, named[0].label)
+        for series in named:
+            series.item, series.name = series.name, ""
+    elif len(named) == 1 and (part.scores.long or _is_anothers(named[0], part)):
+        is_word = heading_key(named[0].name) in (*SCORE_LIKE, *RATER_LIKE)
+        part.unexplained, named[0].name = "" if is_word else named[0].name, ""
+
+
+def _is_anothers(series: SheetLine, part: Part) -> bool:
+    """Whether the only column with a name in its heading belongs to whoever owns the sheet."""
+    scope, around, key = part.scope, part.around, heading_key(series.name)
+    alone = len(part.scores.series) == 1
+    owner = (around.name and around.name.text) or person(around.tab) or person(around.file)
+    if scope.hint.trainee:
+        return alone or key in (*SCORE_LIKE, *RATER_LIKE)
+    if not owner or same_person(owner, series.name) or scope.any_index:
+        return False
+    return key in RATER_LIKE or (key in SCORE_LIKE and alone)
+
+
+def _refuse_other_names(part: Part) -> None:
+    """On a sheet that says `Name: Ana`, columns headed Pre and Post are not two more trainees."""
+    name, series = part.around.name, part.scores.series
+    if not name or not name.sure or part.scores.long or part.needs_owner:
+        return
+    if not any(same_person(name.text, s.name) or part.scope.names_standard(s.name) for s in series):
+        raise series[0].label.error(
+            f'The sheet belongs to "{name.text}" ({name.source}), '
+            f'but "{series[0].name}" reads as another name.',
+            "Head the scores Score, or with their index or round. "
+            "If they are other people's, remove the name.",
+        )
+
+
+def _two_owners(scope: Scope, one: Found, other: Found) -> InputError:
+    both = ", or ".join(f'"{found.text}", from {found.source}' for found in (one, other))
+    return scope.sheet.error(f"These could be the scores of {both}.", _say_who(scope))
+
+
+def _say_who(scope: Scope) -> str:
+    return "Add a cell that reads Name: followed by the name, or " + scope.setting('trainee = "NAME"')
+
+
+def _owner(part: Part, tab: str, shared: Found | None, *, several: bool) -> Found | None:
+    """`shared` is the only name typed in the file; `several` says that its tabs are named differently."""
+    scope, around, file = part.scope, part.around, person(part.around.file)
+    if scope.hint.trainee:
+        return Found(scope.hint.trainee, FROM_SETTINGS)
+    if around.name:
+        filed = tab or file
+        if not around.name.sure and filed and not same_person(filed, around.name.text):
+            raise _two_owners(scope, around.name, Found(filed, FROM_TAB if tab else FROM_FILE))
+        return around.name
+    if tab and (several or not file or standard_strength(tab) == SURE):
+        return Found(tab, FROM_TAB)
+    if shared:
+        return Found(shared.text, "the name on another tab")
+    if tab and not same_person(tab, file):
+        raise _two_owners(scope, Found(file, FROM_FILE), Found(tab, FROM_TAB))
+    if file:
+        return Found(file, FROM_FILE) if len(file) >= len(tab) else Found(tab, FROM_TAB)
+    if around.folder.rest:
+        return Found(person(around.folder), FROM_FOLDER)
+    if not part.empty:
+        raise scope.sheet.error(
+            "Nothing says whose scores these are.",
+            f"Head the column of names Name, if there is one. {_say_who(scope)}",
+        )
+    scope.ignored.append("A score sheet with no name and no scores")
+    return None

@@ -1,0 +1,1 @@
+"""What only the web app needs: a folder of sessions, uploads and kept analyses."""

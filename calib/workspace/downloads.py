@@ -1,0 +1,108 @@
+"""A session's documents as files to hand over. None is ever from earlier sheets, rules or corrections."""
+
+import io
+from collections.abc import Iterable
+from itertools import starmap
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from calib.api.run import run
+from calib.day.blanks import current_blanks, has_blanks
+from calib.day.documents.pages import Documents
+from calib.day.output import Output
+from calib.day.run import REPORT, RESULTS_JSON, RESULTS_XLSX
+from calib.errors import InputError
+from calib.progress import Progress
+from calib.report.pdf import print_pdf
+from calib.session.history import outstanding, record_run
+from calib.session.results import Assessment
+from calib.workspace.sessions import Standing
+
+Kind = Literal["report", "certificate"]
+FOR_THE_TRAINER = (f"{REPORT}.pdf", f"{REPORT}.html", RESULTS_XLSX, RESULTS_JSON)
+EVERYONE, BLANK_WORKBOOKS = "trainees-documents.zip", "blank-workbooks.zip"
+HANDOUTS = ("score-sheets.pdf", "score-sheets.html", "seating-plan.pdf", "seating-plan.html", BLANK_WORKBOOKS)
+
+
+class Download(NamedTuple):
+    name: str
+    content: bytes
+
+
+def make_documents(folder: Path, progress: Progress) -> list[str]:
+    """Bring the output up to date. Returns what the trainer must be told."""
+    return run(folder, progress=progress).notes
+
+
+def own_page(assessment: Assessment, name: str, kind: Kind) -> str:
+    """Exactly what the trainee gets. A certificate is on record before anyone sees it."""
+    documents, result = Documents(assessment), assessment.trainee(name)
+    if kind == "report":
+        return documents.trainee_report(result)
+    page = documents.certificate(result)
+    if page is None or result.certificate is None:
+        raise InputError(f"{result.name} has no certificate.")
+    if result.certificate.code not in outstanding(assessment.session.log):
+        record_run(assessment)
+    return page
+
+
+def own_pdf(assessment: Assessment, name: str, kind: Kind) -> Download:
+    """Made on the spot if need be, so that someone who must leave need not wait for everyone else's."""
+    page = own_page(assessment, name, kind)
+    path = f"{Documents(assessment).stem(assessment.trainee(name).name, kind)}.pdf"
+    file = PurePosixPath(path).name
+    return Download(file, Output(assessment.session.output).read(path, page) or printed(file, page))
+
+
+def own_documents(assessment: Assessment, name: str) -> Download:
+    result = assessment.trainee(name)
+    kinds: list[Kind] = ["report", "certificate"] if result.certificate else ["report"]
+    files = [own_pdf(assessment, name, kind) for kind in kinds]
+    return _zipped(f"{Documents(assessment).folders[result.name]}.zip", files)
+
+
+def output_file(standing: Standing, name: str) -> Download:
+    """One of FOR_THE_TRAINER, or EVERYONE: a folder per trainee, and nothing that holds the standard."""
+    output = standing.fresh_output
+    if output is None:
+        raise InputError("The documents are not up to date.", "Make them on the Verdicts page.")
+    if name != EVERYONE:
+        return _read(output, name if name in FOR_THE_TRAINER else "")
+    folders = set(Documents(standing.judged()).folders.values())
+    return _zipped(name, (_read(output, f) for f in output.manifest.files if f.rpartition("/")[0] in folders))
+
+
+def handout(folder: Path, name: str) -> Download:
+    """Made on the spot, so that it has every trainee and index that the session has now."""
+    if name not in HANDOUTS or not has_blanks(folder):
+        raise InputError("The session has no such handout.", value=name)
+    blanks = current_blanks(folder)
+    if name == BLANK_WORKBOOKS:
+        return _zipped(name, starmap(Download, blanks.workbooks().items()))
+    page = blanks.pages()[PurePosixPath(name).stem]
+    return Download(name, page.encode() if name.endswith(".html") else printed(name, page))
+
+
+def _read(output: Output, name: str) -> Download:
+    content = output.read(name)
+    if content is None:
+        raise InputError("This document is missing, or was changed.", "Make the documents again.", file=name)
+    return Download(name, content)
+
+
+def printed(name: str, page: str) -> bytes:
+    pdf = print_pdf(page)
+    problem = pdf.problem(name)
+    if problem or pdf.content is None:
+        raise InputError(problem or "", "Until then, open the page and print it from the browser.")
+    return pdf.content
+
+
+def _zipped(name: str, files: Iterable[Download]) -> Download:
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for file in files:
+            archive.writestr(file.name, file.content)
+    return Download(name, content.getvalue())

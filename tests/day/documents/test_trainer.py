@@ -1,0 +1,38 @@
+import numpy as np
+
+import calib
+from calib.day.documents.pages import Documents
+from calib.day.documents.trainer import overview
+from tests.sessions import STANDARD, edit, par_session, rater
+
+
+def test_a_held_sheet_does_not_make_cases_look_hard(tmp_path):
+    room = {"Ana": rater(0), "Ben": rater(1)}
+    without, beside = (
+        overview(calib.check(par_session(tmp_path / name, trainees)), "PAR").room.hardest
+        for name, trainees in (("a", room), ("b", room | {"Cy": np.roll(rater(2), 9)}))
+    )
+    assert len(beside) == 6
+    assert beside == without
+
+
+def test_a_copy_of_the_standard_is_pointed_out(tmp_path):
+    assessment = calib.check(par_session(tmp_path, {"Ana": rater(0), "Dr Roe": STANDARD}))
+    [(name, remark)] = overview(assessment, "PAR").remarks
+    assert (name, "not a copy" in remark) == ("Dr Roe", True)
+
+
+def test_columns_that_need_a_tolerance_go_without_one(examples):
+    shown = overview(calib.check(examples / "probing-depth"), "Probing depth")
+    assert shown.columns == ["Method", "Limits at mean", "Mean diff.", "Largest"]
+    assert {len(figures) for _, _, figures in shown.rows} == {4}
+
+
+def test_the_printed_report_lists_only_sheets_with_something_left_out(tmp_path):
+    def printed():
+        return Documents(calib.check(tmp_path)).trainer_report({}, in_full=False)
+
+    par_session(tmp_path, {"Ana": rater(0)})
+    assert "scores.xlsx" not in printed()
+    edit(tmp_path, "D1", "Notes")
+    assert "Column D" in printed()
