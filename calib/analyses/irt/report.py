@@ -3,6 +3,7 @@
 import numpy as np
 from markupsafe import Markup
 
+from calib.analyses.irt import charts, summary
 from calib.irt.analysis import DifTable, ItemAnalysis
 from calib.irt.dif import LARGE, MODERATE
 from calib.irt.dimension import Dimension
