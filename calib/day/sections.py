@@ -12,9 +12,10 @@ from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import sha256
 from calib.progress import Progress
+from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.people import indices_called
 from calib.session.results import Assessment
-from calib.session.settings import SETTINGS_FILE, InstrumentSettings, Priors
+from calib.session.settings import SETTINGS_FILE
 from calib.wording import listing
 
 WAITING = "This section is still being computed. The verdicts are final."
@@ -136,7 +137,7 @@ def _biases(assessment: Assessment, index: str) -> list[float]:
     ]
 
 
-def _priors(assessment: Assessment, settings: Priors) -> Markup:
+def _priors(assessment: Assessment, settings: PriorsSettings) -> Markup:
     from calib.analyses.priors.job import room_bias
     from calib.analyses.priors.report import section
 

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from calib.errors import InputError
+from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.indices import Component, Count, Index, Label, Strict, built_in_tables
 from calib.sheets.cells import heading_key
 
@@ -32,26 +33,6 @@ class Resit(Strict):
     session: str  # and its id
     same_cases: bool = True
     attempts: dict[str, AtLeastOne] = Field(default_factory=dict)
-
-
-class InstrumentSettings(Strict):
-    responses: str | None = None
-    experts: str | None = None
-    domains: str | None = None
-    reverse: tuple[Label, ...] = ()
-    categories: tuple[Label, ...] = ()
-    missing_codes: tuple[Label, ...] = ()
-    ignore: tuple[Label, ...] = ()
-    cuts: Literal["equal", "cohen"] = "equal"
-    priors: Literal["robust", "paper"] = "robust"
-    item_analysis: bool = False
-    classes: Label = "1-3"
-
-
-class Priors(Strict):
-    answers: str
-    index: str | None = None
-    earlier: str | None = None
 
 
 class Statement(Strict):
@@ -88,7 +69,7 @@ class Settings(Strict):
     sheet: dict[str, SheetSettings] = Field(default_factory=dict)
     resit: Resit | None = None
     instrument: InstrumentSettings | None = None
-    priors: Priors | None = None
+    priors: PriorsSettings | None = None
     statement: Statement = Statement()
 
     @model_validator(mode="before")
@@ -165,7 +146,7 @@ TABLES: dict[str, type[Strict]] = {
     "sheet": SheetSettings,
     "resit": Resit,
     "instrument": InstrumentSettings,
-    "priors": Priors,
+    "priors": PriorsSettings,
     "statement": Statement,
 }
 

@@ -248,7 +248,7 @@ def test_a_new_process_with_no_compiler_reuses_the_compiled_model(examples):
     path = examples / "instrument" / "responses.csv"
     expected = develop_instrument(path).fits.main.reliability.mean
     script = (
-        "import sys; from calib.api.bid import develop_instrument;"
+        "import sys; from calib import develop_instrument;"
         "print(develop_instrument(sys.argv[1]).fits.main.reliability.mean, 'pymc' in sys.modules)"
     )
     bare = os.environ | {"PATH": str(Path(sys.executable).parent)}

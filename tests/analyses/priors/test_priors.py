@@ -242,7 +242,7 @@ def test_roulette():
 
 
 def test_a_plain_pool_loads_no_heavy_library(examples):
-    code = "import sys; from calib.api.priors import *; pool_priors(sys.argv[1]); print(*sys.modules)"
+    code = "import sys; from calib import pool_priors; pool_priors(sys.argv[1]); print(*sys.modules)"
     path = examples / "priors" / "expectations.csv"
     loaded = subprocess.run(
         [sys.executable, "-c", code, path], capture_output=True, text=True, check=True
