@@ -12,6 +12,35 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail whatever would be skipped")
+
+
+def pytest_configure(config):
+    # As a plugin it also sees the doctests in calib/, which the hooks of this file would not.
+    if config.getoption("--no-skips"):
+        config.pluginmanager.register(NoSkips())
+
+
+class NoSkips:
+    """Turns a skipped test or module into a failure that gives the reason for the skip."""
+
+    @staticmethod
+    def refuse(report):
+        if report.skipped and not hasattr(report, "wasxfail"):
+            path, line, reason = report.longrepr
+            report.outcome, report.longrepr = "failed", f"{reason} ({path}:{line}), but --no-skips is set"
+        return report
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self):
+        return self.refuse((yield))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self):
+        return self.refuse((yield))
+
+
 @pytest.fixture(scope="session")
 def reference():
     folder = ROOT.parent / "shared" / "reference"
