@@ -6,11 +6,12 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from calib.errors import InputError, place
 from calib.remedies import Way
 
+Concealment = Literal["", "hidden", "struck"]
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f\u00ad"))
 DASHES = dict.fromkeys(map(ord, "−–‐‑"), "-")
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -39,6 +40,7 @@ class Cell(NamedTuple):
     column: int  # from 1
     value: object  # None, str, int, float, bool, a date or time, or a Fault
     decimal_comma: bool = False  # other cells of the sheet show that its decimal mark is a comma
+    concealed: Concealment = ""  # in a hidden row or column, or struck through; never said of a blank
 
     @property
     def text(self) -> str:

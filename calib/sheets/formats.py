@@ -4,14 +4,14 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
 from calib.errors import InputError
-from calib.sheets.cells import Fault
+from calib.sheets.cells import Concealment, Fault
 from calib.sheets.limits import MAX_CELLS, MAX_SHEETS, refuse_beyond
 
 Values = dict[int, dict[int, object]]  # by row, then by column, both from 1; no empty cells
@@ -27,6 +27,7 @@ class Tab(NamedTuple):
     values: Values
     hidden: bool = False
     note: str = ""
+    concealed: Mapping[tuple[int, int], Concealment] = {}  # by row and column
 
 
 def by_position(rows: Iterable[Iterable[object]]) -> Values:
@@ -115,10 +116,22 @@ def read_xlsx(content: bytes, file: str) -> list[Tab]:
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that are not read
         book = load_workbook(io.BytesIO(content), read_only=True, keep_links=False)
         refuse_beyond(MAX_SHEETS, len(book.worksheets), "sheets", file)
-        return [Tab(s.title, dict(_xlsx_rows(s)), s.sheet_state != "visible") for s in book.worksheets]
+        return [_xlsx_tab(sheet) for sheet in book.worksheets]
 
 
-def _xlsx_rows(sheet: Any) -> Iterator[tuple[int, dict[int, object]]]:
+def _xlsx_tab(sheet: Any) -> Tab:
+    concealed: dict[tuple[int, int], Concealment] = {}
+    values = dict(_xlsx_rows(sheet, concealed))
+    return Tab(sheet.title, values, sheet.sheet_state != "visible", concealed=concealed)
+
+
+def _out_of_sight(line: Element, size: str) -> bool:
+    return line.get("hidden") in ("1", "true") or float(line.get(size, 1)) == 0
+
+
+def _xlsx_rows(
+    sheet: Any, concealed: dict[tuple[int, int], Concealment]
+) -> Iterator[tuple[int, dict[int, object]]]:
     """Drives openpyxl's row parser directly: its public interface shows a formula or its result, not both."""
     from openpyxl.worksheet._reader import WorkSheetParser
 
@@ -126,15 +139,25 @@ def _xlsx_rows(sheet: Any) -> Iterator[tuple[int, dict[int, object]]]:
     dates = {"epoch": book.epoch, "date_formats": book._date_formats}
     parser: Any = WorkSheetParser(None, sheet._shared_strings, data_only=True, **dates)  # type: ignore[arg-type]
     padded = _zero_padded_styles(book)
+    struck = {at for at, style in enumerate(book._cell_styles) if book._fonts[style.fontId].strike}
+    hidden: set[int] = set()
     with sheet._get_source() as source:
         for _, element in iterparse(source):
-            if element.tag == f"{EXCEL}row":
+            if element.tag == f"{EXCEL}col" and _out_of_sight(element, "width"):
+                hidden.update(range(int(element.attrib["min"]), min(int(element.attrib["max"]), 16384) + 1))
+            elif element.tag == f"{EXCEL}row":
                 number, cells = parser.parse_row(element)
                 row = {
                     cell["column"]: value
                     for cell, xml in zip(cells, element, strict=True)
                     if (value := _xlsx_value(cell, xml, padded)) is not None
                 }
+                row_hidden = _out_of_sight(element, "ht")
+                for cell in cells:
+                    if row_hidden or cell["column"] in hidden:
+                        concealed[number, cell["column"]] = "hidden"
+                    elif cell["style_id"] in struck:
+                        concealed[number, cell["column"]] = "struck"
                 element.clear()
                 if row:
                     yield number, row

@@ -32,7 +32,7 @@ DECIMAL = re.compile(r"\s*[-+−]?(\d{1,3}([,. ]\d{3})*|\d+)(?P<mark>[.,])\d+\s*
 class Sheet:
     """A worksheet without its empty rows and columns. All rows are equally long.
 
-    Hidden rows and columns are included. Of merged cells, the first holds the value.
+    Hidden rows and columns are included, and marked. Of merged cells, the first holds the value.
     """
 
     file: str
@@ -92,6 +92,8 @@ def make_sheet(file: str, tab: Tab) -> Sheet:
     for number in sorted(tab.values):
         values = tab.values.pop(number)
         row = [Cell(file, tab.name, number, column, values.get(column), comma) for column in columns]
+        if tab.concealed:
+            row = [c if c.blank else c._replace(concealed=tab.concealed.get(c[2:4], "")) for c in row]
         if not all(cell.blank for cell in row):
             rows.append(row)
     used = [at for at in range(len(columns)) if not all(row[at].blank for row in rows)]

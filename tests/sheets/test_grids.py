@@ -109,6 +109,7 @@ def test_hidden_parts_are_read_and_a_far_stray_cell_costs_nothing():
     hidden = read_sheets("a.xlsm", content=to_bytes(book))[1]
     assert hidden.hidden
     assert texts(hidden) == [["1", "2", ""], ["", "", "x"]]
+    assert [[cell.concealed for cell in row] for row in hidden.rows] == [["hidden", "hidden", ""], [""] * 3]
 
 
 ODS_MANIFEST = {"META-INF/manifest.xml": "application/vnd.oasis.opendocument.spreadsheet"}
