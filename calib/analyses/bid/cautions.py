@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from calib.bid.convergence import HIGHEST_R_HAT, Convergence
 from calib.bid.reliability import GOOD_RELIABILITY
 from calib.bid.result import BidResult, Fits, ParticipantFit
+from calib.remedies import Notice, UseOption
 from calib.wording import beside, count, listing, number, p_value
 
 NOTABLE_SHIFT = 0.05
@@ -97,10 +98,11 @@ def _sampling(result: BidResult, fits: Fits) -> Iterator[str]:
 def _keying(result: BidResult, fits: Fits) -> Iterator[str]:
     backwards = [item for item in result.items if item.looks_reversed]
     if names := [item.name for item in backwards if not item.declared_reversed]:
-        yield (
+        yield Notice(
             f"Apparently reverse-keyed: {quoted(names)}. People who score high on the other items score low "
-            "here. Nothing was reversed for you: if the wording runs backwards, declare it "
-            "(--reverse, or reverse under [instrument]) and run again."
+            "here. Nothing was reversed for you: if the wording runs backwards, mark the item as "
+            "reversed and run again.",
+            UseOption("reverse"),
         )
     if names := [item.name for item in backwards if item.declared_reversed]:
         yield (
