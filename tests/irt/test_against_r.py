@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from calib.irt.adaptive import AdaptiveTest, Rules, opening_item
+from calib.irt.adaptive import AdaptiveTest, StoppingRules, opening_item
 from calib.irt.comparison import Search, compare
 from calib.irt.dif import dif
 from calib.irt.dimension import check_dimension
@@ -82,7 +82,7 @@ def test_likelihood_classes_and_scores_under_mirts_mixture():
 
 def test_adaptive_tests_ask_the_same_items_and_stop_at_the_same_point():
     model, expected = mirts_model([R["one_class"]["items"]], [1]), R["adaptive"]
-    rules = Rules(opening_item(model), expected["target_se"], expected["max_items"])
+    rules = StoppingRules(opening_item(model), expected["target_se"], expected["max_items"])
     traces = AdaptiveTest(model, rules).replay(CODES[: len(expected["people"])])
     assert traces.lengths.min() < traces.lengths.max() == rules.max_items
     for row, (person, length) in enumerate(zip(expected["people"], traces.lengths, strict=True)):
