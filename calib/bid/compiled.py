@@ -9,7 +9,8 @@ import logging
 import pickle
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import metadata, resources
 from typing import Any
@@ -21,31 +22,37 @@ MODEL_FILES = ("model.py", "vine.py", "integral.py", "answers.py")
 _LINKING = threading.Lock()
 
 
-def compiled_density() -> Callable[..., Any]:
-    """See `model.density_graph` for the arguments. The function keeps no state, so threads can share it."""
-    with _LINKING:
-        return _link()
-
-
-@cache
-def _link() -> Callable[..., Any]:
+@contextmanager
+def pytensor_settings() -> Iterator[Any]:
+    """Numba in place of a C compiler, and silence about what does not concern the user."""
     # Its warning that there is no C compiler does not apply: Numba needs none.
     logging.getLogger("pytensor.configdefaults").setLevel(logging.ERROR)
     # Numba cannot prove that a transposed array is contiguous, and says so while it compiles.
     warnings.filterwarnings("ignore", r".*np\.dot\(\) is faster on contiguous arrays")
-    import pytensor
-    from pytensor.compile.mode import Mode
+    warnings.filterwarnings("ignore", category=FutureWarning, module="arviz")  # it announces its next version
+    with _LINKING:
+        import pytensor
 
-    with pytensor.config.change_flags(cxx="", floatX="float64"):
-        stored = Memory(pytensor.config.compiledir, verbose=0).cache(_pickled_graph)
-        _, inputs, outputs = pickle.loads(stored(_fingerprint()))
-        as_it_is = Mode(linker="numba", optimizer=None)
-        return pytensor.function(inputs, outputs, mode=as_it_is, accept_inplace=True).vm.jit_fn
+        with pytensor.config.change_flags(cxx="", floatX="float64"):
+            yield pytensor
+
+
+def compiled_density() -> Callable[..., Any]:
+    """See `model.density_graph` for the arguments. The function keeps no state, so threads can share it."""
+    with pytensor_settings() as pytensor:
+        return _link(pytensor)
+
+
+@cache
+def _link(pytensor: Any) -> Callable[..., Any]:
+    stored = Memory(pytensor.config.compiledir, verbose=0).cache(_pickled_graph)
+    _, inputs, outputs = pickle.loads(stored(_fingerprint()))
+    as_it_is = pytensor.compile.mode.Mode(linker="numba", optimizer=None)
+    return pytensor.function(inputs, outputs, mode=as_it_is, accept_inplace=True).vm.jit_fn
 
 
 def _pickled_graph(fingerprint: str) -> bytes:
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # ArviZ announces its next version
-        from calib.bid.model import density_graph
+    from calib.bid.model import density_graph
 
     graph = density_graph()
     for variable in graph.variables:

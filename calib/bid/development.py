@@ -28,6 +28,7 @@ from calib.bid.result import (
     other_cuts,
     reliability_of,
 )
+from calib.bid.sampler import Sampler
 from calib.progress import Progress, silent
 
 PREPARING = "Preparing the model (slow the first time only)"
@@ -59,7 +60,12 @@ class _ExpertStage:
 
 
 def develop(
-    instrument: Instrument, cuts: Cuts, priors: Priors, seed: int, progress: Progress = silent
+    instrument: Instrument,
+    cuts: Cuts,
+    priors: Priors,
+    seed: int,
+    progress: Progress = silent,
+    sampler: Sampler = "hmc",
 ) -> BidResult:
     stage = None if instrument.ratings is None else _expert_stage(instrument.ratings, cuts, priors, progress)
     fits, shifts = None, None
@@ -69,13 +75,14 @@ def develop(
         classical = fit_classical(answers, instrument.domain_of)
         progress(PREPARING, 1, 1)
         posterior = Posterior(standardise(answers), instrument.domain_of)
-        alone, *joined = _fit_all(posterior, classical.position, stage, priors, seed, progress)
+        alone, *joined = _fit_all(posterior, classical.position, stage, priors, seed, progress, sampler)
         main, other = joined or (alone, None)
         fits = Fits(len(answers), np.isfinite(answers).sum(axis=0).tolist(), main, alone, other, classical)
         shifts = _reliability_shifts(posterior, classical.position, stage) if stage else None
     return BidResult(
         cuts=cuts,
         priors=priors,
+        sampler=sampler,
         seed=seed,
         domains=instrument.domains,
         experts=instrument.experts,
@@ -107,6 +114,7 @@ def _fit_all(
     priors: Priors,
     seed: int,
     progress: Progress,
+    sampler: Sampler,
 ) -> list[ParticipantFit]:
     wanted = {"Sampling the data alone": without_experts(posterior.membership.shape[1], priors)}
     if stage:
@@ -114,7 +122,9 @@ def _fit_all(
         wanted["Sampling with the other cut points"] = stage.other_cuts.prior
     # One seed for all makes the fits' sampling errors alike, which sharpens every comparison between them.
     return [
-        _summarise(fit_participants(posterior, prior, start, np.random.default_rng(seed), progress, label))
+        _summarise(
+            fit_participants(posterior, prior, start, np.random.default_rng(seed), progress, label, sampler)
+        )
         for label, prior in wanted.items()
     ]
 

@@ -7,8 +7,10 @@ The model holds independent copies of itself along its last axis, one per chain.
 from typing import Any
 
 import pymc as pm
+import pytensor
 import pytensor.tensor as pt
 
+from calib.arrays import Floats
 from calib.bid.answers import AnswerPatterns
 from calib.bid.integral import IntegrateScores
 from calib.bid.vine import Vine, correlation_matrices
@@ -20,9 +22,17 @@ def participant_model(prior: list[Any], answers: AnswerPatterns, vine: Vine) -> 
         shapes = vine.shapes[:, None]
         shares = pm.Beta("partials", shapes, shapes, shape=(shapes.shape[0], prior[0].shape[1]))
         correlations = correlation_matrices(shares, vine, answers.membership.shape[0], pt)
-        g = pm.CustomDist("g", *prior, logp=_log_mixture)
+        g = pm.CustomDist("g", *prior, logp=_log_mixture, shape=prior[0].shape)
         pm.Potential("answers", _log_likelihood(g, correlations, answers))
     return model
+
+
+def model_of(prior: Floats, answers: AnswerPatterns, vine: Vine) -> Any:
+    """With data in it. They are shared variables, so that other data reuse the machine code."""
+    shared = pytensor.shared
+    return participant_model(
+        [*map(shared, prior)], AnswerPatterns(*map(shared, answers)), Vine(*map(shared, vine))
+    )
 
 
 def _log_mixture(g: Any, *prior: Any) -> Any:

@@ -10,9 +10,10 @@ from calib.arrays import Floats
 from calib.bid.convergence import Convergence, check_convergence
 from calib.bid.item_priors import ItemPriors
 from calib.bid.modes import climb, covariance_at
+from calib.bid.nuts import sample_with_pymc
 from calib.bid.posterior import Posterior
 from calib.bid.reliability import domain_reliability, entire_reliability, reliability_less_noise
-from calib.bid.sampler import CHAINS, Effort, sample
+from calib.bid.sampler import CHAINS, Effort, Sampler, sample
 from calib.progress import Progress, silent
 
 EFFORTS = (Effort(150, 600, 0.9), Effort(500, 1500, 0.96, 1.5), Effort(1000, 4000, 0.99, 2))
@@ -55,13 +56,17 @@ def fit_participants(
     rng: np.random.Generator,
     progress: Progress = silent,
     stage: str = "Sampling",
+    sampler: Sampler = "hmc",
 ) -> Draws:
     (mode,) = posterior_modes(posterior, [prior], best_fit)
     covariance = covariance_at(posterior.density([prior] * len(mode)), mode)
     density = posterior.density([prior] * CHAINS)
     for attempt, effort in enumerate(EFFORTS, 1):
         report = partial(progress, stage if attempt == 1 else f"{stage}, attempt {attempt}")
-        positions, divergences = sample(density, mode, covariance, effort, rng, report)
+        if sampler == "nuts":
+            positions, divergences = sample_with_pymc(posterior, prior, mode, effort, rng, report)
+        else:
+            positions, divergences = sample(density, mode, covariance, effort, rng, report)
         draws = _read(posterior, positions, mode, divergences, attempt)
         if draws.convergence.ample:
             break

@@ -27,8 +27,7 @@ class Posterior:
 
     def density(self, priors: Sequence[ItemPriors], *, likelihood_only: bool = False) -> Density:
         """The log density of as many columns as there are priors."""
-        by_copy = [np.concatenate([prior.weights, prior.means, prior.sds]) for prior in priors]
-        fixed = np.array(float(not likelihood_only)), *np.stack(by_copy, axis=2), *self.answers, *self.vine
+        fixed = np.array(float(not likelihood_only)), *self.prior_columns(priors), *self.answers, *self.vine
         compiled, pairs = self._compiled, self.pairs
 
         def evaluate(position: Floats) -> tuple[Floats, Floats]:
@@ -36,6 +35,13 @@ class Posterior:
             return compiled(position[:pairs], position[pairs:], *fixed)
 
         return evaluate
+
+    def prior_columns(self, priors: Sequence[ItemPriors]) -> Floats:
+        return np.stack([np.concatenate([prior.weights, prior.means, prior.sds]) for prior in priors], axis=2)
+
+    def split(self, position: Floats) -> list[Floats]:
+        """Into the model's variables."""
+        return [position[: self.pairs], position[self.pairs :]]
 
     def position_of(self, g: Floats) -> Floats:
         """With uncorrelated domains."""

@@ -11,6 +11,7 @@ from calib.bid.content import ContentValidity
 from calib.bid.experts import Cuts, Priors
 from calib.bid.participants import Draws
 from calib.bid.reliability import GOOD_RELIABILITY
+from calib.bid.sampler import Sampler
 from calib.strict_json import plain
 
 JSON_FORMAT = 1
@@ -133,6 +134,7 @@ class BidResult:
 
     cuts: Cuts
     priors: Priors
+    sampler: Sampler
     seed: int
     domains: list[str]
     experts: list[str]
@@ -162,6 +164,7 @@ class BidResult:
             "format": JSON_FORMAT,
             "cuts": self.cuts,
             "priors": self.priors,
+            "sampler": self.sampler,
             "seed": self.seed,
             "participants": fits and fits.participants,
             "experts": self.experts,

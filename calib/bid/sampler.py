@@ -6,11 +6,14 @@ dense metric and a step size, learnt in warm-up and then frozen, and the path's 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from calib.arrays import Floats
 from calib.bid.modes import Density
+
+Sampler = Literal["hmc", "nuts"]  # this one, or PyMC's
 
 CHAINS = 8
 WINDOWS = (0.15, 0.25, 0.4, 0.2)  # shares of the warm-up; the metric is renewed between them
