@@ -85,7 +85,8 @@ class Cell(NamedTuple):
         if self.text.startswith("="):
             return self.error(
                 f"The formula {self.text} has no stored result.",
-                "Open the file in Excel or LibreOffice and save it, or type the value.",
+                "Open the file in Excel and save it, or type the value. "
+                "In LibreOffice, choose Data, Calculate, Recalculate Hard before saving.",
             )
         return self.error(f"The cell holds the error {self.text}.", "Repair the formula, or type the value.")
 

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from zipfile import ZipFile
@@ -10,21 +9,13 @@ from zipfile import ZipFile
 from calib.errors import InputError
 from calib.remedies import Way
 from calib.sheets.cells import EITHER_WAY, Cell
-from calib.sheets.formats import Tab, Values, read_text, read_xls, read_xlsx
-from calib.sheets.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_UNPACKED_BYTES, refuse_beyond
-from calib.sheets.opendocument import read_ods
+from calib.sheets.formats import Tab, Values
+from calib.sheets.formats.package import refuse_oversized
+from calib.sheets.limits import MAX_CELLS, MAX_FILE_BYTES, refuse_beyond
 
-READERS: dict[str, Callable[[bytes, str], list[Tab]]] = {
-    ".xlsx": read_xlsx,
-    ".xlsm": read_xlsx,
-    ".xls": read_xls,
-    ".ods": read_ods,
-    ".csv": read_text,
-    ".tsv": read_text,
-}
-SUFFIXES = tuple(READERS)
+FORMATS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xls", ".ods": "ods", ".csv": "text", ".tsv": "text"}
+SUFFIXES = tuple(FORMATS)
 ZIP_START, OLD_OFFICE_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-CELL_TAGS = {"content.xml": b"<table:table-cell", "xl/sharedStrings.xml": b"<si>"}
 DECIMAL = re.compile(r"\s*[-+−]?(\d{1,3}([,. ]\d{3})*|\d+)(?P<mark>[.,])\d+\s*")
 
 
@@ -40,6 +31,7 @@ class Sheet:
     rows: list[list[Cell]]
     hidden: bool = False
     note: str = ""  # a guess that the user should know of
+    unsplit: frozenset[int] = frozenset()  # the rows of a text file that have no separator
 
     def error(self, problem: str, remedy: str | None = None, *ways: Way) -> InputError:
         return InputError(problem, remedy, *ways, file=self.file, sheet=self.name)
@@ -47,7 +39,7 @@ class Sheet:
 
 def is_sheet_file(path: PurePath) -> bool:
     """False for other kinds of file, and for lock files (`~$scores.xlsx`) and hidden files."""
-    return path.suffix.lower() in READERS and not path.name.startswith(("~$", "."))
+    return path.suffix.lower() in FORMATS and not path.name.startswith(("~$", "."))
 
 
 def read_content(path: Path | str, name: str | None = None) -> bytes:
@@ -70,19 +62,34 @@ def read_sheets(path: Path | str, name: str | None = None, content: bytes | None
     content = read_content(path, name) if content is None else content
     refuse_beyond(MAX_FILE_BYTES, len(content), "bytes", name)
     suffix = (Path(path).suffix or Path(name).suffix).lower()
-    if suffix not in READERS:
+    if suffix not in FORMATS:
         raise InputError(
             "calib does not read this kind of file.", f"Save it as one of {', '.join(SUFFIXES)}.", file=name
         )
     try:
         _check_kind(content, suffix, name)
-        tabs = READERS[suffix](content, name)
+        tabs = _tabs(FORMATS[suffix], content, name)
     except InputError:
         raise
     except Exception as error:  # each parser has its own many ways to fail on a damaged file
         raise _unreadable(name, locked="encrypted" in str(error)) from error
+    if not tabs:
+        raise InputError("The workbook has no worksheet.", "Open it and save the table as .xlsx.", file=name)
     refuse_beyond(MAX_CELLS, sum(len(t.values) * len(_columns(t.values)) for t in tabs), "cells", name)
     return [make_sheet(name, tab) for tab in tabs]
+
+
+def _tabs(format: str, content: bytes, file: str) -> list[Tab]:
+    """Each reader's libraries are slow to import, so only the one that is needed is."""
+    if format == "xlsx":
+        from calib.sheets.formats.xlsx import read_xlsx as read
+    elif format == "xls":
+        from calib.sheets.formats.xls import read_xls as read
+    elif format == "ods":
+        from calib.sheets.formats.ods import read_ods as read
+    else:
+        from calib.sheets.formats.text import read_text as read
+    return read(content, file)
 
 
 def make_sheet(file: str, tab: Tab) -> Sheet:
@@ -99,7 +106,7 @@ def make_sheet(file: str, tab: Tab) -> Sheet:
     used = [at for at in range(len(columns)) if not all(row[at].blank for row in rows)]
     if len(used) < len(columns):
         rows = [[row[at] for at in used] for row in rows]
-    return Sheet(file, tab.name, rows, tab.hidden, tab.note)
+    return Sheet(file, tab.name, rows, tab.hidden, tab.note, tab.unsplit)
 
 
 def _columns(values: Values) -> list[int]:
@@ -128,13 +135,13 @@ def _check_kind(content: bytes, suffix: str, file: str) -> None:
     if not content.strip():
         raise InputError("The file is empty.", "Save or copy it again.", file=file)
     actual = _kind(content, file)
-    if actual not in READERS:
+    if actual not in FORMATS:
         raise InputError(
             f"The file is named {suffix} but is {actual}.",
             "Open the table in a spreadsheet program and save it as .xlsx.",
             file=file,
         )
-    if READERS[actual] is not READERS[suffix]:
+    if FORMATS[actual] != FORMATS[suffix]:
         raise InputError(
             f"The file is named {suffix} but its content is {'text' if actual == '.csv' else actual}.",
             f"Rename it to end in {actual}, or save it again from a spreadsheet program.",
@@ -158,7 +165,7 @@ def _kind(content: bytes, file: str) -> str:
 
 
 def _package_kind(package: ZipFile, file: str) -> str:
-    refuse_beyond(MAX_UNPACKED_BYTES, sum(p.file_size for p in package.infolist()), "bytes unpacked", file)
+    refuse_oversized(package, file)
     names = package.namelist()
     if "META-INF/manifest.xml" in names:
         with package.open("META-INF/manifest.xml") as manifest:
@@ -167,18 +174,6 @@ def _package_kind(package: ZipFile, file: str) -> str:
             raise _unreadable(file, locked=True)
         kind = ".ods" if b"opendocument.spreadsheet" in listing else "another kind of document"
     else:
-        workbook = any(name.endswith("workbook.xml") for name in names)
+        workbook = any(re.search(r"workbook\d*\.xml$", name.lower()) for name in names)
         kind = ".xlsx" if workbook else "another kind of document or a zip archive"
-    _count_cells(package, file)
     return kind
-
-
-def _count_cells(package: ZipFile, file: str) -> None:
-    """Counting tags takes a fraction of the time of parsing them, so a refusal is quick."""
-    cells = 0
-    for name in package.namelist():
-        with package.open(name) as part:
-            tag = CELL_TAGS.get(name, b"<c ")
-            while name.endswith(".xml") and (chunk := part.read(1 << 22)):
-                cells += chunk.count(tag)
-                refuse_beyond(MAX_CELLS, cells, "cells", file)

@@ -7,7 +7,6 @@ import pytest
 from openpyxl import Workbook
 
 from calib.errors import InputError
-from calib.sheets import grids
 from calib.sheets.grids import is_sheet_file, read_sheets
 from calib.sheets.writing import to_bytes, workbook_bytes
 from tests.layouts import FORMATS, write_tabs
@@ -151,10 +150,11 @@ def test_files_that_cannot_be_used(name, content, words):
 
 
 @pytest.mark.parametrize(
-    ("limit", "words"), [("MAX_FILE_BYTES", "bytes,"), ("MAX_UNPACKED_BYTES", "unpacked")]
+    ("limit", "words"),
+    [("grids.MAX_FILE_BYTES", "bytes,"), ("formats.package.MAX_UNPACKED_BYTES", "unpacked")],
 )
 def test_size_limits(limit, words, monkeypatch):
-    monkeypatch.setattr(grids, limit, 1000)
+    monkeypatch.setattr(f"calib.sheets.{limit}", 1000)
     assert words in refusal("a.xlsx", XLSX)
 
 
