@@ -15,6 +15,7 @@ class InputError(Exception):
         sheet: str | None = None,
         cell: str | None = None,
         value: str | None = None,
+        setting: tuple[str, ...] = (),
     ) -> None:
         super().__init__(problem, remedy)
         self.problem = problem
@@ -24,16 +25,20 @@ class InputError(Exception):
         self.sheet = sheet
         self.cell = cell
         self.value = value
+        self.setting = setting  # the one at fault, such as ("index", "PAR", "tolerance")
 
     @property
     def message(self) -> str:
-        """Without its ways, so it suits any page."""
-        where = place(self.file, self.sheet, self.cell)
-        message = f"{self.problem} {self.remedy}" if self.remedy else self.problem
-        return f"{where}: {message}" if where else message
+        """Without its setting and its ways, so it suits any page."""
+        return self._at("" if self.setting else place(self.file, self.sheet, self.cell))
 
     def __str__(self) -> str:
-        return with_directions(self.message, self.ways)
+        where = f"{self.file}, {'.'.join(self.setting)}" if self.file else ".".join(self.setting)
+        return with_directions(self._at(where) if self.setting else self.message, self.ways)
+
+    def _at(self, where: str) -> str:
+        message = f"{self.problem} {self.remedy}" if self.remedy else self.problem
+        return f"{where}: {message}" if where else message
 
 
 def place(file: str | None, sheet: str | None = None, cell: str | None = None) -> str:

@@ -14,6 +14,7 @@ from calib.archive.verifying import verify_archive
 from calib.day.output import writing
 from calib.errors import InputError
 from calib.files import safe_names
+from calib.remedies import TakeStep, UseOption
 from calib.session.folder import OUTPUT_MANIFEST, open_session
 from calib.session.log import appending
 from calib.sheets.grids import read_content
@@ -39,8 +40,10 @@ def seal(
     if out.suffix.lower() != ".zip":  # the register would overlook it when rebuilt from a folder
         raise InputError("An archive is a zip file.", "End the name with .zip.", file=str(out))
     if not (folder / OUTPUT_MANIFEST).exists():
-        remedy = "Run `calib run` first. If that was given --out, name the same folder with --run-output."
-        raise InputError("There is no output to seal.", remedy, file=str(folder))
+        remedy = "Run the session first. If its output went elsewhere, name that folder."
+        raise InputError(
+            "There is no output to seal.", remedy, TakeStep("run"), UseOption("run_output"), file=str(folder)
+        )
     key_file = Path(key).expanduser() if key else keys.own_key_file()
     keys.refuse_inside(key_file, [records, folder])
 

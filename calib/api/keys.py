@@ -5,6 +5,7 @@ from pathlib import Path
 from calib.archive import keys
 from calib.archive.keys import PublicKey, SigningKey, export_public_key
 from calib.errors import InputError
+from calib.remedies import TakeStep
 
 
 def signing_key(
@@ -35,7 +36,11 @@ def distrust_key(signer: Path | str) -> list[PublicKey]:
     given = {key.fingerprint for key in keys.supplied_keys(signer)}
     removed = [key for key in keys.trusted_keys() if key.fingerprint in given]
     if not removed:
-        raise InputError("This key is not among those that you trust.", "`calib key --trusted` lists them.")
+        raise InputError(
+            "This key is not among those that you trust.",
+            "Look at the list of them.",
+            TakeStep("key", "--trusted"),
+        )
     keys.change_trust([], given)
     return removed
 

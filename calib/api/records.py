@@ -13,6 +13,7 @@ from calib.day.records import (
     spot_called,
 )
 from calib.errors import InputError
+from calib.remedies import TakeStep
 from calib.session.assessment import assess
 from calib.session.folder import Session, records_folder
 from calib.session.gathering import gather
@@ -77,8 +78,13 @@ def dismiss_finding(session: Path | str, finding: str, *, by: str, reason: str) 
         if found.dismissal:
             raise InputError(f"Finding {found.id} was dismissed already, in entry {found.dismissal.number}.")
         if not found.dismissible:
-            remedy = "Correct the score, exclude the case, or rule on the verdict with `calib decide`."
-            raise InputError(f"No verdict can be computed around a finding of the kind {found.kind}.", remedy)
+            remedy = "Correct the score, exclude the case, or rule on the verdict."
+            raise InputError(
+                "No verdict can be computed around such a finding.",
+                remedy,
+                TakeStep("correct"),
+                TakeStep("rule"),
+            )
         summary = f"Finding dismissed: {found.message}"
         return LogEntry(
             kind="dismiss", summary=summary, index=found.index, trainee=found.trainee, finding=found.id
@@ -157,7 +163,9 @@ def undo(session: Path | str, number: int, *, by: str, reason: str) -> LogEntry:
     with appending(folder) as (log, new):
         earlier = next((entry for entry in log.decisions() if entry.number == number), None)
         if earlier is None or earlier.kind == "undo":
-            raise InputError(f"Entry {number} is no correction or ruling.", "`calib log` lists the entries.")
+            raise InputError(
+                f"Entry {number} is no correction or ruling.", "Look it up in the log.", TakeStep("log")
+            )
         if earlier not in log.in_force(earlier.kind):
             raise InputError(f"Entry {number} was undone already.")
         summary = f"Entry {number} is withdrawn ({earlier.summary})"

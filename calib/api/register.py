@@ -42,7 +42,7 @@ def import_archives(
         path for one in given for path in (sorted(one.rglob("*.[zZ][iI][pP]")) if one.is_dir() else [one])
     ]
     if not paths:
-        raise InputError("No archive was found.", "Give .zip files that `calib seal` wrote, or their folder.")
+        raise InputError("No archive was found.", "Give .zip files that sealing made, or their folder.")
     outcomes = []
     for done, path in enumerate(paths, 1):
         try:

@@ -81,9 +81,7 @@ def _root(members: Mapping[str, object], file: str) -> str:
     """The folder that holds the bag, whatever it has been renamed to."""
     places = Counter(name.removesuffix(last) for name in members if (last := name.split("/")[-1]) in REQUIRED)
     if not places:
-        raise InputError(
-            "This zip is not a calib archive.", "Give the file that `calib seal` wrote.", file=file
-        )
+        raise InputError("This zip is not a calib archive.", "Give the file that sealing made.", file=file)
     return places.most_common(1)[0][0]
 
 

@@ -37,7 +37,7 @@ def zipped(files: Mapping[str, bytes], folder: str, time: datetime.datetime) -> 
 
 def read_archive(path: Path) -> bytes:
     if path.is_dir():
-        remedy = "Give the .zip file that `calib seal` wrote, or zip this folder again."
+        remedy = "Give the .zip file that sealing made, or zip this folder again."
         raise InputError("This is a folder.", remedy, file=str(path))
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -53,7 +53,7 @@ def unzipped(content: bytes, file: str) -> dict[str, bytes | None]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except ZIP_FAULTS as error:
-        remedy = "Give the .zip file that `calib seal` wrote, or get another copy of it."
+        remedy = "Give the .zip file that sealing made, or get another copy of it."
         raise InputError("This is not a zip file, or it was cut short.", remedy, file=file) from error
     members = archive.infolist()
     if hazards := list(_hazards(members)):

@@ -14,6 +14,7 @@ from calib.archive.allowed_signers import allows
 from calib.archive.signature import fingerprint, public_line
 from calib.errors import InputError
 from calib.files import cannot_change, clear_partials, data_home, locked, write_whole
+from calib.remedies import TakeStep
 from calib.session.settings import SETTINGS_FILE
 from calib.sheets.grids import read_content
 from calib.strict_json import plain
@@ -26,7 +27,7 @@ KEY_LINE = re.compile(
 )
 OTHER_KEY = re.compile(r"(ssh-rsa|ssh-dss|ecdsa-sha2-\S+|sk-\S+)\s+AAAA")
 FINGERPRINT = re.compile(r"SHA256:[A-Za-z0-9+/]{43}")
-MAKE_ONE = "Make one with `ssh-keygen -t ed25519`, or leave out --key and calib makes its own."
+MAKE_ONE = "Make an Ed25519 key with ssh-keygen, or give none and calib makes its own."
 
 
 class PassphraseNeeded(InputError):
@@ -136,14 +137,14 @@ def _text(path: Path) -> str:
 
 def _public_keys(text: str, file: str | None) -> list[PublicKey]:
     if "PRIVATE KEY" in text:
-        remedy = "Keep it secret. `calib key --out FILE` exports the public half."
-        raise InputError("This is a private key.", remedy, file=file)
+        remedy = "Keep it secret. Give out only the public half."
+        raise InputError("This is a private key.", remedy, TakeStep("key", "--out FILE"), file=file)
     in_use = [line.strip() for line in text.splitlines() if not line.lstrip().startswith("#")]
     lines = [found for line in in_use if "ssh-ed25519" in line and (found := KEY_LINE.fullmatch(line))]
     if not lines:
         other = OTHER_KEY.search("\n".join(in_use))
         problem = f"This key is {other[1]}, not Ed25519." if other else "There is no whole public key here."
-        remedy = "Ask the trainer for the line that `calib key` prints. It starts with ssh-ed25519."
+        remedy = "Ask the trainer for their public key. It starts with ssh-ed25519."
         raise InputError(problem, remedy, file=file)
     if not (allowed := [line for line in lines if allows(line["options"] or "")]):
         problem = f"What stands before the key does not let it sign archives today: {lines[0]['options']}"

@@ -39,7 +39,7 @@ def recompute(contents: Contents) -> Recomputation:
     # No change of method could make an archive contradict itself.
     contradicts_itself = bool(_faults(remarks))
     try:
-        remarks += _results(contents, rules.to_settings(), same_calib)
+        remarks = [*_results(contents, rules.to_settings(), same_calib), *remarks]
     except InputError as error:
         remarks.append((f"The sealed sheets cannot be judged: {error.problem}", True))
 
@@ -48,7 +48,7 @@ def recompute(contents: Contents) -> Recomputation:
         "recomputed" if not _faults(remarks) else "other_method" if other_method else "differ",
         outcomes.method_version,
         sum(len(trainee.indices) for trainee in outcomes.trainees),
-        sorted(_faults(remarks), key=lambda fault: "verdict is sealed" not in fault),
+        _faults(remarks),
         _notes(remarks),
     )
 
@@ -119,18 +119,23 @@ def _session(contents: Contents, settings: Settings) -> Session:
 
 def _results(contents: Contents, settings: Settings, same_calib: bool) -> Iterator[Remark]:
     sealed, fresh = contents.document(RESULTS), assess(_session(contents, settings)).to_json()
+    by_name = {trainee["name"]: trainee for trainee in fresh["trainees"]}
+    found = [
+        (trainee["name"], difference)
+        for trainee in sealed["trainees"]
+        if trainee["name"] in by_name
+        for difference in _differences(
+            trainee, by_name[trainee["name"]] | {"files": trainee["files"]}, same_calib
+        )
+    ]
+    for name, (path, was, now) in sorted(found, key=lambda one: not str(one[1].path[-1]).endswith("verdict")):
+        yield f"{_figure(name, path)} is sealed as {shown(was)}, but recomputes as {shown(now)}.", True
     if _differences(sealed.get("session"), fresh["session"], same_calib):
         yield "The results and the rules name different sessions.", True
     names = [[trainee["name"] for trainee in results["trainees"]] for results in (sealed, fresh)]
     if sorted(names[0]) != sorted(names[1]):
         others = listing(sorted({*names[0]} ^ {*names[1]}), 8) or "someone is there twice"
         yield f"The results and the sheets have different trainees: {others}.", True
-    by_name = {trainee["name"]: trainee for trainee in fresh["trainees"]}
-    for trainee in (trainee for trainee in sealed["trainees"] if trainee["name"] in by_name):
-        again = by_name[trainee["name"]] | {"files": trainee["files"]}
-        for path, was, now in _differences(trainee, again, same_calib):
-            what = _figure(trainee["name"], path)
-            yield f"{what} is sealed as {shown(was)}, but recomputes as {shown(now)}.", True
     for key in ("findings", "dismissed_findings"):
         if _facts(sealed.get(key)) != _facts(fresh[key]):
             yield f"The sealed {key.replace('_', ' ')} are not those that this calib finds.", same_calib

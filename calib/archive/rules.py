@@ -64,7 +64,7 @@ class SealedRules(BaseModel):
             if path[0] in GIVEN_AT_RUN and sealed is not None:
                 if own is not None:
                     yield (
-                        f"{said}, as `calib run --{path[0]}` allows. {SETTINGS_FILE} has {shown(own)}.",
+                        f"{said}, which a run may be given. {SETTINGS_FILE} has {shown(own)}.",
                         False,
                     )
             elif path == ("id",) or _has(written, path):

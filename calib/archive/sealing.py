@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from calib.archive import sealing
 from calib.archive.contents import Contents
 from calib.archive.register import store
 from calib.archive.seal_record import SealRecord
@@ -17,6 +16,7 @@ from calib.archive.verifying import verify_archive
 from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import clear_partials, data_home, locked, sha256, write_whole
+from calib.remedies import TakeStep
 from calib.session.assessment import assess
 from calib.session.folder import open_session
 from calib.session.log import LogEntry, appending
@@ -24,7 +24,7 @@ from calib.session.results import Assessment
 from calib.strict_json import plain
 from calib.wording import listing
 
-RUN_AGAIN = "Run `calib run` on the session, look over the results, and seal again."
+RUN_AGAIN = "Run the session, look over the results, and seal again.", TakeStep("run")
 PENDING = ".sealing.json"
 
 
@@ -33,10 +33,10 @@ def as_last_run(path: Path | str, output: Output) -> tuple[Assessment, dict[str,
     files = {name: output.read(name) for name in output.manifest.files}
     folder = str(output.folder)
     if output.manifest.state is None:
-        raise InputError("The output is stale: the last run did not finish.", RUN_AGAIN, file=folder)
+        raise InputError("The output is stale: the last run did not finish.", *RUN_AGAIN, file=folder)
     if altered := [name for name, content in files.items() if content is None]:
         problem = f"The output is stale: {listing(altered, 3)} was changed or removed after the last run."
-        raise InputError(problem, RUN_AGAIN, file=folder)
+        raise InputError(problem, *RUN_AGAIN, file=folder)
     documents = {name: content for name, content in files.items() if content and not name.startswith(".")}
 
     used = json.loads(documents["results.json"])["session"]
@@ -44,10 +44,12 @@ def as_last_run(path: Path | str, output: Output) -> tuple[Assessment, dict[str,
     assessment = assess(open_session(path, out=output.folder, date=date, trainer=used["trainer"]))
     if output.manifest.state != assessment.state:
         problem = "The output is stale: a sheet, the settings or the log changed after the last run."
-        raise InputError(problem, RUN_AGAIN, file=folder)
+        raise InputError(problem, *RUN_AGAIN, file=folder)
     if held := [result.name for result in assessment.trainees if result.verdict == "review"]:
-        remedy = "Settle the findings with `calib amend` or `calib decide`, and run the session again."
-        raise InputError(f"A review is still open for {listing(held, 5)}.", remedy)
+        remedy = "Settle the findings, and run the session again."
+        raise InputError(
+            f"A review is still open for {listing(held, 5)}.", remedy, TakeStep("correct"), TakeStep("rule")
+        )
     return assessment, documents
 
 
@@ -123,7 +125,7 @@ def proved(content: bytes, out: Path) -> tuple[Verification, Contents]:
     verification, contents = verify_archive(content, str(out))
     if verification.faulty:
         faults = [line for check in verification.checks if check.tone == "bad" for line in check.details]
-        raise InputError(f"The archive would not verify. {' '.join(faults[:3])}", sealing.RUN_AGAIN)
+        raise InputError(f"The archive would not verify. {' '.join(faults[:3])}", *RUN_AGAIN)
     return verification, contents
 
 
@@ -131,5 +133,5 @@ def enter_in_register(verification: Verification, contents: Contents) -> list[st
     try:
         store.add(verification, contents)
     except InputError as error:
-        return [f"The archive is sealed, but not in the register. {error}"]
+        return [f"The archive is sealed, but not in the register. {error.message}"]
     return []

@@ -8,6 +8,7 @@ import typer
 
 from calib.cli.common import AsJson, NoPdf, Out, note, print_json, progress_bar, save_report, say
 from calib.errors import InputError
+from calib.remedies import with_directions
 from calib.wording import NO_VALUE, count, long_date
 
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ def import_(
     if as_json:
         print_json({"archives": outcomes})
     for outcome in [] if as_json else outcomes:
-        say(f"{outcome.file}: {outcome.message}")
+        say(f"{outcome.file}: {with_directions(outcome.message)}")
     raise typer.Exit(exit_status(outcomes))
 
 

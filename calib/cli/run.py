@@ -5,6 +5,7 @@ import typer
 
 from calib.cli.common import AsJson, Date, NoPdf, Trainer, note, print_json, print_table, progress_bar, say
 from calib.errors import place
+from calib.remedies import with_directions
 
 if TYPE_CHECKING:
     from calib.session.results import Assessment, IndexResult
@@ -118,7 +119,7 @@ def _show_findings(assessment: "Assessment", most: int) -> None:
     for finding in findings[:most]:
         about = ", ".join(filter(None, [finding.trainee, finding.index]))
         say(f"\n[{finding.id}] {finding.kind}: {about}{' (holds the verdict)' if finding.holds else ''}")
-        say(f"    {finding.message}")
+        say(f"    {with_directions(finding.message, finding.ways)}")
     if findings[most:]:
         say(f"\n`calib check` lists {len(findings[most:])} more findings.")
     if any(finding.dismissible or finding.holds for finding in findings):

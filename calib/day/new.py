@@ -10,6 +10,7 @@ import tomlkit
 from calib.day.blanks import Blanks, Form
 from calib.errors import InputError
 from calib.files import write_whole
+from calib.remedies import UseOption
 from calib.report.pages import Written, environment, write_report
 from calib.session.folder import BLANK
 from calib.session.indices import built_in, own_table
@@ -49,8 +50,8 @@ def titled(index: str, rater: str, rows: Sequence[Sequence[object]]) -> list[Seq
 def indices_meant(typed: str, table: Mapping[str, Any]) -> list[str]:
     names = indices_called(typed, built_in())
     if not names and not table:
-        remedy = f"Choose from {listing(built_in())}, or give a file that defines it with --settings."
-        raise InputError(f'There is no built-in index "{typed}".', remedy, value=typed)
+        remedy = f"Choose from {listing(built_in())}, or give a file that defines it."
+        raise InputError(f'There is no built-in index "{typed}".', remedy, UseOption("settings"), value=typed)
     return names if len(names) == 1 or not table else [typed]
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from calib.errors import InputError
 from calib.files import PARTIAL_SUFFIX, cannot_change, locked, sha256, write_whole
 from calib.progress import Progress
+from calib.remedies import UseOption
 from calib.replicates import on_cores
 from calib.report.pdf import print_pdf
 from calib.session.folder import OUTPUT_MANIFEST
@@ -66,10 +67,11 @@ class Output:
         files = self.manifest.files
         for name in sources.keys() - files.keys():
             if (self.folder / name).exists() and not self._is_respelt(name):
-                remedy = "Move it, or choose another folder with --out."
+                remedy = "Move it, or choose another folder."
                 raise InputError(
                     "calib did not write this file, and will not replace it.",
                     remedy,
+                    UseOption("out"),
                     file=str(self.folder / name),
                 )
         stale = [

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from calib.errors import InputError
+from calib.remedies import TakeStep
 from calib.session.assessment import assess
 from calib.session.findings import Finding
 from calib.session.folder import Session, open_session, records_folder
@@ -53,8 +54,8 @@ def signed(by: str, reason: str) -> dict[str, str]:
 def _refuse_under_ruling(session: Session, entry: LogEntry) -> None:
     for ruling in session.log.in_force("ruling"):
         if entry.changes and (ruling.trainee, ruling.index) == (entry.trainee, entry.index):
-            remedy = f"Withdraw it first with `calib amend SESSION --undo {ruling.number}`."
-            raise InputError(f"The ruling in entry {ruling.number} rests on these scores.", remedy)
+            problem = f"The ruling in entry {ruling.number} rests on these scores."
+            raise InputError(problem, "Withdraw it first.", TakeStep("undo", str(ruling.number)))
 
 
 def repair_entry(finding: Finding) -> LogEntry:

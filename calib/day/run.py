@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from calib.day.documents.pages import Documents
 from calib.day.documents.spreadsheet import results_tabs
@@ -14,6 +14,9 @@ from calib.progress import Progress
 from calib.session.results import Assessment
 from calib.sheets.writing import workbook_bytes
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 REPORT, RESULTS_JSON, RESULTS_XLSX = "session-report", "results.json", "results.xlsx"
 
 
@@ -22,7 +25,13 @@ class Run:
     assessment: Assessment
     folder: Path
     files: dict[str, dict[str, str]]  # each trainee's documents, as paths inside the folder
-    notes: list[str]  # what the trainer must be told: certificates to recall, PDFs that went wrong
+    recalls: list[str]  # certificates that were withdrawn since the last run
+    problems: list[str]  # with PDFs or added sections
+
+    @property
+    def notes(self) -> list[str]:
+        """What the trainer must be told."""
+        return [*self.recalls, *self.problems]
 
     @property
     def report(self) -> Path:
@@ -31,20 +40,24 @@ class Run:
     def to_json(self) -> dict[str, Any]:
         return self.assessment.to_json(self.files)
 
+    def to_frame(self) -> "DataFrame":
+        return self.assessment.to_frame()
+
 
 def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progress) -> Run:
     documents, log = Documents(assessment), assessment.session.log
     recalled = [entry for entry in to_recall(log) if entry.number > output.manifest.log_entries]
-    notes = [f"{entry.summary}. Recall any copy that was handed out." for entry in recalled]
+    recalls = [f"{entry.summary}. Recall any copy that was handed out." for entry in recalled]
+    problems: list[str] = []
     sections = [section.kept_in(output) for section in sections_of(assessment)]
     if any(section.body is None for section in sections):
         # Nobody's documents wait for a sampler.
-        notes += _write(documents, sections, output, pdf, progress)
+        problems += _write(documents, sections, output, pdf, progress)
         sections = [section.made(progress) for section in sections]
-    notes += _write(documents, sections, output, pdf, progress)
-    notes += [section.problem for section in sections if section.problem]
+    problems += _write(documents, sections, output, pdf, progress)
+    problems += [section.problem for section in sections if section.problem]
     output.finish(assessment.state, len(log.entries))
-    return Run(assessment, output.folder, _files(documents, output), list(dict.fromkeys(notes)))
+    return Run(assessment, output.folder, _files(documents, output), recalls, list(dict.fromkeys(problems)))
 
 
 def _write(

@@ -10,9 +10,11 @@ from calib.agreement.graded import Graded
 from calib.agreement.limits import at_most
 from calib.agreement.measured import Measured
 from calib.arrays import Ints
-from calib.session.criteria import NEVER_FAR_OUT, Criterion
-from calib.session.indices import CRITERIA, Index
+from calib.session.criteria import Criterion
+from calib.session.indices import Index
+from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult
+from calib.session.tolerance import NEVER_FAR_OUT
 from calib.wording import count, decimals_apart, exact, interval, listing, number, p_value, percent, signed
 
 THIRDS = ("low", "middle", "high")
@@ -45,37 +47,22 @@ def limits_inside(agreement: Measured, cases: Ints) -> int:
 
 
 def rule_in_words(index: Index) -> list[str]:
-    default = ["limits", "outliers"] if index.default_rule and index.tolerance is not None else []
-    return [
-        requirement(index, name) for name in default + [n for n in CRITERIA if getattr(index, n) is not None]
-    ]
+    return [requirement(index, one.name) for one in index.requirements]
 
 
 def requirement(index: Index, name: str) -> str:
-    tolerance = amount(index, f"±{exact(index.tolerance)}")
-    if name == "limits":
-        return f"95% limits of agreement within {tolerance}"
-    if name == "outliers":
-        return f"At most {exact(100 * index.max_outliers)}% of differences beyond {tolerance}"
-    limit = exact(getattr(index, name))
-    size = f"{limit} grades" if index.graded else amount(index, limit)
-    near = count(int(index.within or 0), "grade") if index.graded else amount(index, exact(index.within))
-    weighted = "" if index.weighting == "unweighted" else f" with {index.weighting} weights"
-    bound = ", at the lower end of its 95% interval" if index.on_lower_bound else ""
-    return {
-        "max_bias": f"Mean difference within ±{size}",
-        "max_rms": f"Root mean square error at most {size}",
-        "max_sd": f"Standard deviation of the differences at most {size}",
-        "max_difference": f"No difference larger than {size}",
-        "max_tem": f"Technical error between rounds at most {size}",
-        "min_kappa": f"Kappa{weighted} at least {limit}{bound}",
-        "min_gwet": f"Gwet's AC{'2' if weighted else '1'}{weighted} at least {limit}{bound}",
-        "min_percent_exact": f"At least {limit}% of grades the same as the standard",
-        "min_percent_within": f"At least {limit}% of scores within {near} of the standard",
-        "min_percent_within_item": f"At least {limit}% of scores within {near} on every item",
-        "min_sensitivity": f"Sensitivity at least {limit}, for {index.cutoff_text} or more",
-        "min_specificity": f"Specificity at least {limit}, for {index.cutoff_text} or more",
-    }[name]
+    limit, weighted = getattr(index, CRITERIA[name].setting), index.weighting != "unweighted"
+    return CRITERIA[name].wording.format(
+        limit=exact(limit),
+        percent=exact(100 * limit),
+        size=f"{exact(limit)} grades" if index.graded else amount(index, exact(limit)),
+        tolerance=amount(index, f"±{exact(index.tolerance)}"),
+        within=count(int(index.within or 0), "grade") if index.graded else amount(index, exact(index.within)),
+        weighted=f" with {index.weighting} weights" if weighted else "",
+        gwet="AC2" if weighted else "AC1",
+        on_lower_bound=", at the lower end of its 95% interval" if index.on_lower_bound else "",
+        positive=f"{index.cutoff_text} or more",
+    )
 
 
 def criterion_rows(result: IndexResult) -> list[CriterionRow]:
@@ -88,11 +75,9 @@ def figure(criterion: Criterion) -> str:
     """With enough decimals never to seem to contradict whether it is met."""
     if math.isnan(criterion.value):
         return "undefined"
-    if criterion.name in ("limits", "outliers"):
-        value, limit = 100 * criterion.value, 100 * criterion.limit
+    if (shown := CRITERIA[criterion.name].shown) != "number":
+        value, limit = ((100 if shown == "share" else 1) * one for one in (criterion.value, criterion.limit))
         return f"{number(value, decimals_apart(value, limit, 0))}%"
-    if "percent" in criterion.name:
-        return f"{number(criterion.value, decimals_apart(criterion.value, criterion.limit, 0))}%"
     least = max(2, 1 - math.floor(math.log10(criterion.limit or 1)))
     return number(criterion.value, decimals_apart(criterion.value, criterion.limit, least))
 
@@ -113,7 +98,8 @@ def _outcome(result: IndexResult, criterion: Criterion) -> str:
         return shown
     gap = abs(criterion.value - criterion.limit)
     side = "over" if criterion.value > criterion.limit else "short"
-    return f"{shown}: {number(gap, decimals_apart(gap, 0, 1 if 'percent' in criterion.name else 2))} {side}"
+    places = 1 if CRITERIA[criterion.name].shown == "percent" else 2
+    return f"{shown}: {number(gap, decimals_apart(gap, 0, places))} {side}"
 
 
 def _limits_outcome(agreement: Measured, criterion: Criterion) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from calib.errors import InputError
+from calib.remedies import UseSetting
 from calib.session.certificates import certificate
 from calib.session.findings import Finding
 from calib.session.folder import Session
@@ -77,13 +78,16 @@ def _unlisted(gathered: Gathered) -> Iterator[Finding]:
             papers.trainees[trainee] for papers in gathered.papers.values() if trainee in papers.trainees
         ]
         files = listing(dict.fromkeys(cells[0].file for paper in papers for cells in paper.cells.values()))
-        if close := resembling(trainee.name, listed):
-            problem = (
-                f'is not on the roster. If this is {close}, add "{trainee.name}" = "{close}" under [names].'
-            )
-        else:
-            problem = "is not on the roster. Add them, or dismiss this."
-        yield Finding("unlisted", trainee.name, None, (), f"{files}: {trainee.name} {problem}")
+        close = resembling(trainee.name, listed)
+        remedy = (
+            f"If this is {close}, have them read as one person." if close else "Add them, or dismiss this."
+        )
+        message = f"{files}: {trainee.name} is not on the roster. {remedy}"
+        yield Finding("unlisted", trainee.name, None, (), message, ways=_merging(trainee, close))
+
+
+def _merging(trainee: Trainee, meant: str | None) -> tuple[UseSetting, ...]:
+    return (UseSetting(f'"{trainee.name}"', f'"{meant}"', ("names",)),) if meant else ()
 
 
 def _similar_names(results: Results) -> Iterator[Finding]:
@@ -94,9 +98,9 @@ def _similar_names(results: Results) -> Iterator[Finding]:
     for first, second in combinations(by_indices, 2):
         for trainee in by_indices[second] if first.isdisjoint(second) else ():
             if close := resembling(trainee.name, by_indices[first]):
-                remedy = f'If so, add "{trainee.name}" = "{close}" under [names].'
+                message = f"Is {trainee.name} {close}? If so, have them read as one person."
                 yield Finding(
-                    "similar_name", trainee.name, None, (), f"Is {trainee.name} {close}? {remedy}", close
+                    "similar_name", trainee.name, None, (), message, close, ways=_merging(trainee, close)
                 )
 
 

@@ -6,19 +6,13 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from calib.session.indices import CRITERIA, Index
+from calib.session.indices import Index
 from calib.session.people import Trainee
 from calib.session.results import Certificate, IndexResult
 from calib.session.settings import Settings
 from calib.sheets.cells import name_key
 
 CODE_LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # without the letters that look like digits
-QUALIFIERS = {
-    "tolerance": ("tolerance", "method", "min_share", "max_outliers"),
-    **dict.fromkeys(("min_kappa", "min_gwet"), ("categories", "weighting", "on_lower_bound")),
-    **dict.fromkeys(("min_percent_within", "min_percent_within_item"), ("within",)),
-    **dict.fromkeys(("min_sensitivity", "min_specificity"), ("cutoff",)),
-}
 
 
 def certificate(
@@ -48,10 +42,9 @@ def certificate(
 
 def _rule(index: Index) -> dict[str, object]:
     """Only what decides the verdict, so that a new title or alias changes no code."""
-    criteria = [name for name in CRITERIA if getattr(index, name) is not None]
-    if index.default_rule and index.tolerance is not None:
-        criteria.append("tolerance")
-    values = {key: getattr(index, key) for name in criteria for key in (name, *QUALIFIERS.get(name, ()))}
+    values = {
+        key: getattr(index, key) for one in index.requirements for key in (one.setting, *one.qualifiers)
+    }
     return {key: float(value) if type(value) is int else value for key, value in values.items()}
 
 

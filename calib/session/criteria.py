@@ -1,8 +1,9 @@
 """The one engine that holds raters to an index's rule. Verdicts, screening and the planner all use it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +15,10 @@ from calib.agreement.measured import Measured, describe, fit_complete_cases
 from calib.agreement.repeats import technical_error
 from calib.arrays import Bools, Floats, Ints
 from calib.session.indices import Index
+from calib.session.requirements import CRITERIA, Requirement
+from calib.session.tolerance import AgainstTolerance
 from calib.wording import exact
 
-# Logs of very low scores can give wide limits to a rater who was never far out.
-NEVER_FAR_OUT = 2 / 3
 BORDERLINE_MARGIN = 0.1
 
 
@@ -52,7 +53,7 @@ class Judgement:
 
     @cached_property
     def criteria(self) -> list[Criteria]:
-        return [*self._default_rule(), *self._other_criteria]
+        return [self._held_to(requirement) for requirement in self.index.requirements]
 
     @cached_property
     def passed(self) -> Bools:
@@ -118,67 +119,43 @@ class Judgement:
             for row, rater in enumerate(raters.tolist())
         }
 
-    def _each(self, statistic: Callable[[LimitsFit], ArrayLike]) -> Floats:
+    def each(self, statistic: Callable[[LimitsFit], ArrayLike]) -> Floats:
         values = np.full(len(self.rounds), np.nan)
         for raters, _, fit in self._fits:
             values[raters] = statistic(fit)
         return values
 
-    def _default_rule(self, scale: float = 1, *, constant: bool = False) -> Iterator[Criteria]:
-        index = self.index
-        if index.tolerance is None or not index.default_rule:
-            return
-        tolerance = index.tolerance * scale
-        share = self._each(
-            lambda fit: (fit.constant_limits if constant else fit.limits).share_within(fit.average, tolerance)
-        )
-        never_far_out = at_most(self._each(lambda fit: fit.largest), NEVER_FAR_OUT * tolerance)
-        yield Criteria("limits", share, index.min_share, at_most(index.min_share, share) | never_far_out)
-        beyond = self._each(lambda fit: (~at_most(np.abs(fit.difference), tolerance)).mean(axis=1))
-        yield Criteria("outliers", beyond, index.max_outliers, at_most(beyond, index.max_outliers))
-
     @cached_property
-    def _other_criteria(self) -> list[Criteria]:
-        statistics: dict[str, Callable[[], Floats]] = {
-            "max_bias": lambda: np.abs(
-                self.grades.mean_difference if self.index.graded else self._each(lambda fit: fit.bias)
-            ),
-            "max_rms": lambda: self._each(lambda fit: fit.rms),
-            "max_sd": lambda: self._each(lambda fit: fit.sd),
-            "max_difference": lambda: self._each(lambda fit: fit.largest),
-            "min_kappa": lambda: self._coefficient("kappa"),
-            "min_gwet": lambda: self._coefficient("gwet"),
-            "min_percent_exact": lambda: 100 * self.grades.exact_agreement,
-            "min_percent_within": lambda: self.items.percent_within,
-            "min_percent_within_item": lambda: self.items.worst_item_percent_within,
-            "min_sensitivity": lambda: self.grades.sensitivity,
-            "min_specificity": lambda: self.grades.specificity,
-            "max_tem": lambda: technical_error(self.repeated()),
-        }
-        criteria = []
-        for name, statistic in statistics.items():
-            if (limit := getattr(self.index, name)) is not None:
-                value = statistic()
-                met = at_most(value, limit) if name.startswith("max_") else at_most(limit, value)
-                criteria.append(Criteria(name, value, limit, met))
-        return criteria
+    def against_tolerance(self) -> AgainstTolerance:
+        return AgainstTolerance(self.index, self.each, self.index.tolerance or np.inf)
 
-    def _coefficient(self, name: str) -> Floats:
-        coefficient = getattr(self.grades, name)[self.index.weighting]
+    @property
+    def bias(self) -> Floats:
+        return self.grades.mean_difference if self.index.graded else self.each(lambda fit: fit.bias)
+
+    @property
+    def technical_error(self) -> Floats:
+        return technical_error(self.repeated())
+
+    def coefficient(self, by_weighting: Mapping[Any, Any]) -> Floats:
+        coefficient = by_weighting[self.index.weighting]
         return coefficient.ci[:, 0] if self.index.on_lower_bound else coefficient.value
+
+    def _held_to(self, requirement: Requirement) -> Criteria:
+        value, limit = requirement.statistic(self), getattr(self.index, requirement.setting)
+        within = at_most(value, limit) if requirement.is_ceiling else at_most(limit, value)
+        return Criteria(requirement.name, value, limit, requirement.met(self) if requirement.met else within)
 
     @cached_property
     def _variants(self) -> dict[str, Bools]:
-        tolerance = self.index.tolerance
-        if tolerance is None or not self.index.default_rule:
+        if not self.index.uses_tolerance:
             return {}
-        scales = 1 - BORDERLINE_MARGIN, 1 + BORDERLINE_MARGIN
-        rules = {f"a tolerance of ±{exact(tolerance * scale)}": self._default_rule(scale) for scale in scales}
-        rules["constant limits"] = self._default_rule(constant=True)
-        return {
-            change: np.all([criterion.met for criterion in (*rule, *self._other_criteria)], axis=0)
-            for change, rule in rules.items()
-        }
+        rule = self.against_tolerance
+        tolerances = rule.tolerance * (1 - BORDERLINE_MARGIN), rule.tolerance * (1 + BORDERLINE_MARGIN)
+        rules = {f"a tolerance of ±{exact(other)}": replace(rule, tolerance=other) for other in tolerances}
+        rules["constant limits"] = replace(rule, constant=True)
+        rest = [criterion.met for criterion in self.criteria if not CRITERIA[criterion.name].bound]
+        return {change: np.all([variant.passed, *rest], axis=0) for change, variant in rules.items()}
 
 
 def judge(index: Index, standard: ArrayLike, scores: ArrayLike) -> Judgement:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from calib.errors import place
 from calib.files import sha256
+from calib.remedies import Way, with_directions
 from calib.session.log import Change, LogEntry
 from calib.sheets.cells import Cell, name_key
 from calib.wording import listing
@@ -34,6 +35,7 @@ class Finding:
     holds: bool = False  # the verdict is `review` until this is settled
     repair: tuple[Change, ...] = ()  # what accepting it would change
     dismissal: LogEntry | None = None
+    ways: tuple[Way, ...] = ()
 
     @cached_property
     def id(self) -> str:
@@ -53,7 +55,7 @@ class Finding:
             "index": self.index,
             "cells": [cell.address for cell in self.cells],
             "places": [cell.place for cell in self.cells],
-            "message": self.message,
+            "message": with_directions(self.message, self.ways),
             "holds": self.holds,
             "repair": [change.model_dump() for change in self.repair],
             "dismissed": self.dismissal is not None,

@@ -2,11 +2,14 @@
 
 import functools
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
+from calib.session.requirements import CRITERIA, Requirement, Scale
 from calib.sheets.cells import name_key
 from calib.sheets.entries import IndexWords
 from calib.wording import exact, listing
@@ -27,28 +30,8 @@ Count = Annotated[int, Field(strict=True, ge=0)]
 Range = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Label = Annotated[str, BeforeValidator(lambda v: f"{v:.15g}" if isinstance(v, int | float) else v)]
 
-MEASURED_ONLY = (
-    "tolerance",
-    "range",
-    "method",
-    "max_rms",
-    "max_sd",
-    "max_difference",
-    "max_tem",
-    "components",
-)
-GRADED_ONLY = ("nominal", "min_kappa", "min_gwet", "min_percent_exact")
-NEED_ORDER = ("max_bias", "within", "cutoff")
-NEEDS = {
-    "min_percent_within": "within",
-    "min_percent_within_item": "within",
-    "min_sensitivity": "cutoff",
-    "min_specificity": "cutoff",
-}
-CRITERIA = (
-    *("max_bias", "max_rms", "max_sd", "max_difference", "max_tem"),
-    *("min_kappa", "min_gwet", "min_percent_exact", *NEEDS),
-)
+MEASURED_ONLY = ("tolerance", "range", "method", "components")
+NEED_ORDER = ("within", "cutoff")
 
 
 class Strict(BaseModel):
@@ -111,9 +94,17 @@ class Index(Strict):
         return "unweighted" if self.nominal else self.weights
 
     @property
-    def has_rule(self) -> bool:
-        limits = self.default_rule and self.tolerance is not None
-        return limits or any(getattr(self, name) is not None for name in CRITERIA)
+    def uses_tolerance(self) -> bool:
+        return self.default_rule and self.tolerance is not None
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        """The criteria of its rule."""
+        return [
+            one
+            for one in CRITERIA.values()
+            if (self.uses_tolerance if one.bound else getattr(self, one.setting) is not None)
+        ]
 
     @functools.cached_property
     def positions(self) -> dict[str, int]:
@@ -140,29 +131,40 @@ class Index(Strict):
 
     @model_validator(mode="after")
     def _fits_its_scale(self) -> Self:
-        def refuse(names: tuple[str, ...], reason: str) -> None:
-            given = [name for name in names if (value := getattr(self, name)) or type(value) is float]
-            if given:
-                raise ValueError(f"{listing(given)} cannot be used {reason}")
+        def refuse(names: Iterable[str], scale: Scale | None, reason: str) -> None:
+            labels = {name: name for name in names}
+            labels |= {c.name: c.label for c in self.requirements if c.scale == scale and not c.bound}
+            for name, label in labels.items():
+                if (value := getattr(self, name)) or type(value) is float:
+                    raise _unfit(name, f'"{label}" cannot be used {reason}')
 
         if self.graded:
-            refuse(MEASURED_ONLY, "with categories")
+            refuse(MEASURED_ONLY, "measured", "with categories")
             if len(self.positions) < max(2, len(self.categories)):
-                raise ValueError("Give two or more categories, each once")
+                raise _unfit("categories", "Give two or more categories, each once")
             if self.cutoff is not None and name_key(self.cutoff_text) not in self.positions:
-                raise ValueError(f"The cutoff must be one of the categories: {', '.join(self.categories)}")
+                raise _unfit(
+                    "cutoff", f"The cutoff must be one of the categories: {', '.join(self.categories)}"
+                )
             if self.within is not None and self.within % 1:
-                raise ValueError("within counts grades, so give a whole number")
+                raise _unfit("within", "Closeness is counted in grades, so give a whole number")
         else:
-            refuse(GRADED_ONLY, "without categories")
+            refuse(["nominal"], "graded", "without categories")
             if isinstance(self.cutoff, str):
-                raise ValueError("The cutoff must be a number")
+                raise _unfit("cutoff", "The cutoff must be a number")
         if self.nominal:
-            refuse(NEED_ORDER, "on a nominal scale")
-        for name, needed in NEEDS.items():
-            if getattr(self, needed) is None:
-                refuse((name,), f"without {needed}")
+            refuse(NEED_ORDER, "ordered", "on a nominal scale")
+        for one in self.requirements:
+            if one.needs and all(getattr(self, needed) in (None, ()) for needed in one.needs):
+                raise _unfit(
+                    one.name, f'"{one.label}" cannot be used without {listing(one.needs, last="or")}'
+                )
         return self
+
+
+def _unfit(setting: str, problem: str) -> PydanticCustomError:
+    """A fault that only the whole index shows, with the setting to blame."""
+    return PydanticCustomError("unfit", "{problem}", {"problem": problem, "setting": setting})
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from calib.errors import InputError
 from calib.files import clear_partials, locked, sha256, write_whole
+from calib.remedies import TakeStep
 
 LOG_FILE = "log.jsonl"
 FORMAT = 1
@@ -63,7 +64,8 @@ class LogEntry(BaseModel):
     def no_longer_fits(self, why: str) -> InputError:
         return InputError(
             f"Entry {self.number} ({self.summary}) no longer fits: {why}.",
-            f"Withdraw it with `calib amend SESSION --undo {self.number} --by NAME --reason TEXT`.",
+            "Withdraw it.",
+            TakeStep("undo", str(self.number)),
             file=LOG_FILE,
         )
 
@@ -127,7 +129,8 @@ def parse_log(content: bytes) -> Log:
 def _broken(number: int) -> InputError:
     return InputError(
         f"Line {number} was edited, or a line before it was removed.",
-        "Restore it from a backup or a sealed archive. `calib amend --undo` takes an entry back.",
+        "Restore it from a backup or a sealed archive. An entry is taken back by withdrawing it.",
+        TakeStep("undo", "NUMBER"),
         file=LOG_FILE,
     )
 

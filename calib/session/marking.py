@@ -6,6 +6,7 @@ import numpy as np
 
 from calib.arrays import Floats
 from calib.errors import InputError
+from calib.remedies import UseSetting, Way
 from calib.session.findings import Finding, FindingKind, cases_named, places
 from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Spot
@@ -25,7 +26,7 @@ class PaperReader:
         self.grid = np.full(shape, np.nan)
         self.faulty = np.zeros(shape[:3], dtype=bool)
         self.findings: list[Finding] = []
-        self.bad_cells: dict[FindingKind, dict[Spot, str]] = defaultdict(dict)
+        self.bad_cells: dict[FindingKind, dict[Spot, InputError]] = defaultdict(dict)
 
     def scores(self) -> RaterScores:
         doubled, unknown = [], []
@@ -40,10 +41,12 @@ class PaperReader:
         self._report_bad_cells()
         if doubled:
             remedy = (
-                "Remove one, or list its file under ignore. If they are two people, give them different "
+                "Remove one, or set its file aside. If they are two people, give them different "
                 "names; if they are two rounds, add a Round column."
             )
-            self._report("duplicate", doubled, f"{_cases(doubled)} came more than once. {remedy}")
+            self._report(
+                "duplicate", doubled, f"{_cases(doubled)} came more than once. {remedy}", UseSetting("ignore")
+            )
         if unknown and self.trainee is not None:
             problem = f"the standard has no {unknown[0] if len(unknown) == 1 else _cases(unknown)}."
             self._report(
@@ -65,19 +68,16 @@ class PaperReader:
                 error.problem = f"The {self.frame.name} standard, {spot}: {error.problem}"
                 raise
             kind: FindingKind = "out_of_range" if cells[0].numeric else "unreadable"
-            self.bad_cells[kind][spot] = f"{spot}: {error.problem} {error.remedy}"
+            self.bad_cells[kind][spot] = error
 
     def _report_bad_cells(self) -> None:
         """Many bad cells have one cause, such as components that were weighted, and make one finding."""
-        for kind, problems in self.bad_cells.items():
-            if len(problems) > MOST_CELLS_APART:
-                first = next(iter(problems.values()))
-                self._report(
-                    kind, list(problems), f"{len(problems)} cells cannot be used. The first is {first}"
-                )
-            else:
-                for spot, problem in problems.items():
-                    self._report(kind, [spot], problem)
+        for kind, errors in self.bad_cells.items():
+            many = len(errors) > MOST_CELLS_APART
+            for spots in [list(errors)] if many else [[spot] for spot in errors]:
+                first = errors[spots[0]]
+                lead = f"{len(errors)} cells cannot be used. The first is " * many
+                self._report(kind, spots, f"{lead}{spots[0]}: {first.problem} {first.remedy}", *first.ways)
 
     def _agreed(self, value: float, spot: Spot, cell: Cell) -> float:
         other = read_value(self.frame.index, spot.component, cell)
@@ -134,12 +134,12 @@ class PaperReader:
             Finding("total_mismatch", self.trainee, frame.name, cells, message, str(spot), False, repair)
         )
 
-    def _report(self, kind: FindingKind, spots: list[Spot], problem: str) -> None:
+    def _report(self, kind: FindingKind, spots: list[Spot], problem: str, *ways: Way) -> None:
         cells = [cell for spot in spots for cell in self.paper.cells[spot]]
         cells.sort(key=lambda cell: (cell.file, cell.sheet or "", cell.column, cell.row))
         about = "; ".join(sorted(map(str, spots)))
         finding = Finding(
-            kind, self.trainee, self.frame.name, cells, f"{places(cells)}: {problem}", about, True
+            kind, self.trainee, self.frame.name, cells, f"{places(cells)}: {problem}", about, True, ways=ways
         )
         self.findings.append(finding)
 

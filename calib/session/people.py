@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from calib.errors import InputError
+from calib.remedies import TakeStep
 from calib.session.indices import Index
 from calib.session.settings import Settings
 from calib.sheets.cells import heading_key, name_key
@@ -61,8 +62,8 @@ class People:
         if trainee := self.find(typed):
             return trainee
         close = resembling(typed, self.everyone)
-        remedy = f"Did you mean {close}?" if close else "`calib check` lists the names."
-        raise InputError(f'No trainee is called "{typed}".', remedy, value=typed)
+        remedy = f"Did you mean {close}?" if close else "Look up the names."
+        raise InputError(f'No trainee is called "{typed}".', remedy, TakeStep("check"), value=typed)
 
 
 def resembling(typed: str, among: Iterable[Trainee]) -> str | None:

@@ -3,13 +3,14 @@
 import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from calib.agreement.graded import Graded
 from calib.agreement.items import ItemAgreement
 from calib.agreement.measured import Measured
 from calib.agreement.repeats import Repeats
 from calib.errors import InputError
+from calib.remedies import TakeStep
 from calib.session.components import ComponentError
 from calib.session.criteria import Criterion
 from calib.session.findings import Finding
@@ -22,6 +23,9 @@ from calib.session.settings import Settings
 from calib.sheets.cells import name_key
 from calib.sheets.entries import SheetReading
 from calib.strict_json import plain
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 RESULTS_FORMAT = 1
 # Rises whenever the same sheets and rules could give another verdict.
@@ -68,6 +72,16 @@ class IndexResult:
     @property
     def verdict(self) -> Verdict:
         return (self.ruling and self.ruling.verdict) or self.computed_verdict
+
+    def figures(self) -> dict[str, Any]:
+        """The main figures of its agreement, then the value of each criterion."""
+        one, figures = self.agreement, dict[str, Any]()
+        if isinstance(one, Measured):
+            figures = {"n": one.n, "bias": one.bias, "sd": one.sd, "rms": one.rms, "method": one.method}
+        elif one:
+            kappa = one.kappa[self.index.weighting].value
+            figures = {"n": one.n, "exact_agreement": one.exact_agreement, "kappa": kappa}
+        return figures | {criterion.name: criterion.value for criterion in self.criteria}
 
     def to_json(self) -> dict[str, Any]:
         ruling = self.ruling and self.ruling.model_dump(include={"verdict", "by", "reason", "time", "number"})
@@ -148,14 +162,37 @@ class Assessment:
         for result in self.trainees:
             if name_key(name) == name_key(result.name):
                 return result
-        raise InputError(f'No trainee is called "{name}".', "`calib check` lists the names.", value=name)
+        raise InputError(
+            f'No trainee is called "{name}".', "Look up the names.", TakeStep("check"), value=name
+        )
 
     def finding(self, id: str) -> Finding:
         for finding in self.findings:
             if finding.id == id.strip().lower():
                 return finding
         raise InputError(
-            f"There is no finding {id}.", "`calib check` lists the findings with their IDs.", value=id
+            f"There is no finding {id}.", "Look up the findings and their IDs.", TakeStep("check"), value=id
+        )
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each trainee and index."""
+        from pandas import DataFrame
+
+        return DataFrame(
+            {
+                "trainee": person.name,
+                "id": person.trainee.id,
+                "index": name,
+                "verdict": result.verdict,
+                "computed_verdict": result.computed_verdict,
+                "borderline": bool(result.borderline),
+                "certificate_code": person.certificate.code
+                if person.certificate and name in person.certificate.indices
+                else None,
+                **result.figures(),
+            }
+            for person in self.trainees
+            for name, result in person.indices.items()
         )
 
     def to_json(self, files: Mapping[str, Mapping[str, str]] | None = None) -> dict[str, Any]:

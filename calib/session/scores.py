@@ -3,6 +3,7 @@
 import numpy as np
 
 from calib.errors import InputError
+from calib.remedies import TakeStep, UseSetting
 from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.gathering import Paper, Papers, Spot
 from calib.session.marking import PaperReader
@@ -37,8 +38,8 @@ def _frame(papers: Papers) -> Frame:
         first = next(cells[0] for paper in papers.trainees.values() for cells in paper.cells.values())
         raise InputError(
             f"There are scores for {papers.name}, but no standard.",
-            "Add a column headed Standard, or a file or tab of that name. If yours has another heading, set "
-            f'standard = "HEADING" under [sheet."{first.file}"] in session.toml.',
+            "Add a column headed Standard, or a file or tab of that name. If yours has another heading, say so.",
+            UseSetting("standard", '"HEADING"', ("sheet", first.file)),
             file=first.file,
             sheet=first.sheet,
         )
@@ -68,11 +69,10 @@ def _require_whole_standard(frame: Frame, papers: Papers, standard: RaterScores)
         )
         if scored or not frame.has_items:  # an item that nobody scored does not apply, like a missing tooth
             problem = f"The {frame.name} standard has no score for {spots[0]}."
-            remedy = (
-                f"Fill it in, or leave the case out with `calib amend SESSION --exclude {frame.cases[case]}`."
-            )
             blank = [cell for spot in spots for cell in standard.paper.cells.get(spot, ()) if cell.blank]
             cell = (
                 blank or frame.cells(standard.paper, [case]) or next(iter(standard.paper.cells.values()))
             )[0]
-            raise cell.error(problem, remedy)
+            raise cell.error(
+                problem, "Fill it in, or leave the case out.", TakeStep("exclude", frame.cases[case])
+            )

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from calib.errors import InputError
+from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.indices import Component, Count, Index, Label, Strict, built_in_tables
 from calib.sheets.cells import heading_key
@@ -135,9 +136,12 @@ def check_settings(tables: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         raise _explained(error.errors()[0]) from error
     for name, index in settings.index.items():
-        if not index.has_rule:
-            remedy = f"Give it a criterion, such as {'min_kappa' if index.graded else 'tolerance'}."
-            raise InputError(f"[index.{name}] has no pass rule.", remedy, file=SETTINGS_FILE)
+        if not index.requirements:
+            usual, words = ("min_kappa", "a least kappa") if index.graded else ("tolerance", "a tolerance")
+            way = UseSetting(usual, table=("index", name))
+            raise InputError(
+                f"{name} has no pass rule.", f"Give it a criterion, such as {words}.", way, file=SETTINGS_FILE
+            )
     return settings
 
 
@@ -166,9 +170,12 @@ def _explained(error: ErrorDetails) -> InputError:
     if error["type"] == "tuple_type":
         advice = 'Write it as a list, in square brackets: ["one", "two"]'
     if isinstance(error["input"], dict):
-        return InputError(f"[{key}]: {advice}." if key else f"{advice}.", file=SETTINGS_FILE)
-    value = str(error["input"])
-    return InputError(f'{key} cannot be "{value}".', f"{advice}.", file=SETTINGS_FILE, value=value)
+        setting = (*path, error["ctx"]["setting"]) if error["type"] == "unfit" else tuple(path)
+        return InputError(f"{advice}.", file=SETTINGS_FILE, setting=setting)
+    value, remedy = str(error["input"]), f"{advice.replace('Input should', 'It should')}."
+    return InputError(
+        f'"{value}" cannot be used.', remedy, file=SETTINGS_FILE, value=value, setting=tuple(path)
+    )
 
 
 def _suggestion(path: list[str]) -> str:

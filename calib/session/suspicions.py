@@ -8,6 +8,7 @@ import numpy as np
 from calib.agreement.reorderings import LOST
 from calib.agreement.slips import Slip, find_graded_slips, find_slips
 from calib.arrays import Floats
+from calib.remedies import UseSetting
 from calib.session.findings import Finding, cases_named, places
 from calib.session.frame import Frame, RaterScores
 from calib.session.log import Change
@@ -60,11 +61,13 @@ class Suspect:
         named, cells = [frame.cases[case] for case in far], frame.cells(self.own.paper, far)
         message = (
             f"{places(cells)}: {cases_named(named)} are all scored {exact(code)}, far from the standard. "
-            "If that means that they were not scored, blank them or list it under missing_codes."
+            "If that means that they were not scored, blank them or declare that."
         )
         repaired = self.own.values.copy()
         repaired[0, far] = np.nan
-        yield Suspicion([Finding("slip", self.name, frame.name, cells, message, ", ".join(named))], repaired)
+        way = UseSetting("missing_codes", f"[{code:g}]")
+        finding = Finding("slip", self.name, frame.name, cells, message, ", ".join(named), ways=(way,))
+        yield Suspicion([finding], repaired)
 
     def _slips(self, tolerance: float) -> list[Slip]:
         frame, index, start = self.frame, self.frame.index, self._first_case()

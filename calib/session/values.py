@@ -3,6 +3,7 @@
 import math
 import re
 
+from calib.remedies import UseSetting
 from calib.session.indices import Index
 from calib.sheets.cells import Cell, name_key
 from calib.wording import exact, listing
@@ -26,8 +27,10 @@ def read_value(index: Index, component: str, cell: Cell) -> float:
     if component:
         return _weighted(index, component, value, cell)
     if index.range and not index.range[0] <= value <= index.range[1]:
-        remedy = "Correct it, or list it under missing_codes if it means that the case was not scored."
-        raise cell.error(f"{cell.text} is outside the range {_span(index.range)}.", remedy)
+        remedy = "Correct it, or if it means that the case was not scored, declare that."
+        raise cell.error(
+            f"{cell.text} is outside the range {_span(index.range)}.", remedy, UseSetting("missing_codes")
+        )
     return value
 
 
@@ -47,18 +50,18 @@ def _position(index: Index, cell: Cell) -> float:
 def _weighted(index: Index, name: str, value: float, cell: Cell) -> float:
     component = index.components[name]
     raw = round(value / component.weight, 9) if index.already_weighted else value
-    remedy = "Correct it."
+    remedy, ways = "Correct it.", []
     if component.weight != 1:
         state = "are not yet" if index.already_weighted else "are already"
-        setting = "false" if index.already_weighted else "true"
-        remedy = (
-            f"Correct it or, if the sheets' components {state} weighted, set already_weighted = {setting}."
-        )
+        remedy = f"Correct it or, if the sheets' components {state} weighted, say so in the rule."
+        ways = [
+            UseSetting("already_weighted", "false" if index.already_weighted else "true", ("index", "NAME"))
+        ]
     factor = f" × {exact(component.weight)}" if index.already_weighted else ""
     if component.range and not component.range[0] <= raw <= component.range[1]:
-        raise cell.error(f"{cell.text} is outside the range {_span(component.range)}{factor}.", remedy)
+        raise cell.error(f"{cell.text} is outside the range {_span(component.range)}{factor}.", remedy, *ways)
     if component.whole and raw % 1:
-        raise cell.error(f"{cell.text} is not a whole number{factor}.", remedy)
+        raise cell.error(f"{cell.text} is not a whole number{factor}.", remedy, *ways)
     return raw * component.weight
 
 

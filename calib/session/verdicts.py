@@ -16,15 +16,10 @@ from calib.session.frame import IndexScores, RaterScores
 from calib.session.log import LogEntry
 from calib.session.mixups import wrong_index
 from calib.session.people import Trainee
+from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult, Verdict, WithAllCases
 from calib.session.screening import screen
 from calib.wording import count
-
-UNDEFINED = {
-    "min_kappa": "Kappa is undefined, because the standard and the trainee gave every case the same grade.",
-    "min_sensitivity": "Sensitivity is undefined, because the standard puts no case at or above the cut-off.",
-    "min_specificity": "Specificity is undefined, because the standard puts no case below the cut-off.",
-}
 
 
 def assess_index(
@@ -131,8 +126,6 @@ class _Examiner:
             yield Finding("missing", trainee.name, frame.name, blank, message, ", ".join(result.unscored))
         for criterion in () if result.why_incomplete else result.criteria:
             if np.isnan(criterion.value):
-                problem = UNDEFINED.get(
-                    criterion.name, f"{criterion.name} cannot be computed on these cases."
-                )
+                problem = CRITERIA[criterion.name].undefined
                 message = f"{problem} Add cases that cover the scale, or rule on the verdict."
                 yield Finding("undefined", trainee.name, frame.name, (), message, criterion.name, True)

@@ -57,5 +57,5 @@ def _refuse_repeats(people: list[Person], what: str, remedy: str) -> None:
     seen: dict[str, Person] = {}
     for person in people:
         value = getattr(person, what)
-        if value and (first := seen.setdefault(name_key(value), person)) is not person:
-            raise person.cell.error(f'The {what} "{value}" is also in row {first.cell.row}.', remedy)
+        if value and seen.setdefault(name_key(value), person) is not person:
+            raise person.cell.error(f'The {what} "{value}" is given twice.', remedy)

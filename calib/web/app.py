@@ -14,9 +14,9 @@ from calib.errors import InputError
 from calib.files import bundled
 from calib.report.pages import FILTERS
 from calib.web import analyses, audit, home, live, records, room, sealing, settings, sheets
+from calib.web.directions import worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
-from calib.web.remedies import in_the_app
 from calib.web.views import AppState, app_state, found, standing
 from calib.workspace.sessions import Workspace
 from calib.workspace.uploads import WAITING, held_files, input_files
@@ -63,7 +63,7 @@ def create_app(root: Path | str, token: str, key: Path | None = None, passphrase
         MAX_FORM_PARTS=MOST_FORM_PARTS,
     )
     app.jinja_options = {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(FILTERS, in_the_app=in_the_app)
+    app.jinja_env.filters.update(FILTERS, worded=worded)
     app.jinja_env.globals.update(
         forms=Forms(),
         Field=Field,

@@ -12,6 +12,7 @@ from typing import Any
 from flask import g, request
 
 from calib.errors import InputError
+from calib.remedies import UseOption, Way
 from calib.sheets.cells import parse_number
 from calib.workspace.uploads import Upload
 
@@ -19,18 +20,20 @@ WAS = "was."  # before a field's name: what it showed when the page was made
 
 
 class FieldError(InputError):
-    def __init__(self, name: str, problem: str, remedy: str | None = None) -> None:
-        super().__init__(problem, remedy)
+    def __init__(self, name: str, problem: str, remedy: str | None = None, *ways: Way) -> None:
+        super().__init__(problem, remedy, *ways)
         self.field = name
 
 
 @contextmanager
 def at_field(name: str) -> Iterator[None]:
-    """Show any error from this block at that field."""
+    """Show any error from this block at that field. If it holds settings as text, their keys are named."""
     try:
         yield
     except InputError as error:
-        raise FieldError(name, str(error)) from error
+        raise FieldError(
+            name, f"{'.'.join(error.setting)}: " * bool(error.setting) + error.message, None, *error.ways
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -144,20 +147,24 @@ READERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 
 def blamed(error: InputError) -> str | None:
-    """The field that an error is about: by its name, or by the file or the value given in it."""
+    """The field that an error is about: its option or setting, or else the one with its file or value."""
     if isinstance(error, FieldError):
         return error.field
+    if option := next((way for way in error.ways if isinstance(way, UseOption)), None):
+        return option.name
     fields = {name: text.strip() for name, text in posted().items() if not name.startswith((WAS, "form"))}
     fields |= {name: file.filename or "" for name, file in request.files.items()}
-    named = set(re.findall(r"\w+", error.problem.partition('"')[0]))
-    clues: list[Callable[[str, str], bool]] = [
-        lambda name, text: text == error.value and name.rpartition(".")[2] in named,
-        lambda name, text: PurePosixPath(text).name == error.file,
-        lambda name, text: text == error.value,
-        lambda name, text: name.rpartition(".")[2] in named,
-    ]
-    suspects = ([name for name, text in fields.items() if text and clue(name, text)] for clue in clues)
-    return next((names[0] for names in suspects if len(names) == 1), None)
+    if error.setting:
+        return next((name for name in fields if _gives(name, error.setting)), None)
+    by_file = [name for name, text in fields.items() if text and PurePosixPath(text).name == error.file]
+    by_value = [name for name, text in fields.items() if text and text == error.value]
+    return next((names[0] for names in (by_file, by_value) if len(names) == 1), None)
+
+
+def _gives(field: str, setting: tuple[str, ...]) -> bool:
+    """A rule's fields start with its index's name, or with a slot whose own field gives that."""
+    slot, _, key = field.rpartition(".")
+    return key == setting[-1] and (not slot or not {slot, typed(f"{slot}.name")}.isdisjoint(setting[1:-1]))
 
 
 class Forms:

@@ -95,8 +95,7 @@ def about_trainees(error: InputError) -> InputError:
     """The typed list is checked as a workbook, whose cells mean nothing to the person who typed it."""
     if error.file != ROSTER_FILE:
         return error
-    problem = error.problem.partition(" is also in row")
-    return FieldError(fields.TRAINEES.name, problem[0] + " is given twice." * bool(problem[1]), error.remedy)
+    return FieldError(fields.TRAINEES.name, error.problem, error.remedy)
 
 
 @pages.post("/curve/<slot>")

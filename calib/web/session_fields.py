@@ -1,5 +1,6 @@
 """The fields for a session's settings. Each is named as its key in session.toml."""
 
+from calib.session.requirements import CRITERIA, Scale
 from calib.web.forms import Field
 
 TITLE = Field("title", "Title", hint="Printed on reports and certificates.", required=True)
@@ -42,43 +43,36 @@ STATEMENT = [
     Field("tolerance", "Why this tolerance", "long"),
 ]
 
+
+def _criteria(scale: Scale) -> list[Field]:
+    return [
+        Field(one.setting, one.label, "number", more=not one.usual)
+        for one in CRITERIA.values()
+        if one.scale in (scale, "ordered", "any")
+    ]
+
+
 _ANY_SCALE = [
     Field("min_cases", "Fewest cases for a verdict", "whole", more=True),
     Field("within", "A score is close if within", "number", more=True),
-    Field("min_percent_within", "Least share of close scores (%)", "number", more=True),
-    Field("cutoff", "Cut-off for treatment", "number", more=True),
-    Field("min_sensitivity", "Least sensitivity (0 to 1)", "number", more=True),
-    Field("min_specificity", "Least specificity (0 to 1)", "number", more=True),
 ]
 MEASURED = [
     Field("tolerance", "Tolerance (±)", "number", "The largest difference that is clinically acceptable."),
-    Field("max_bias", "Largest mean difference", "number", "Optional."),
-    Field("max_rms", "Largest root mean square error", "number", "Optional."),
     Field("range", "Possible scores", "span", "Such as 0 to 15.", more=True),
     Field("unit", "Unit", more=True),
-    Field("max_sd", "Largest SD of the differences", "number", more=True),
-    Field("max_difference", "Largest single difference", "number", more=True),
     *_ANY_SCALE,
+    Field("cutoff", "Cut-off for treatment", "number", more=True),
+    *_criteria("measured"),
     Field("default_rule", "Hold the limits of agreement to the tolerance", "tick", more=True),
     Field("already_weighted", "Components on the sheets are already weighted", "tick", more=True),
 ]
+WEIGHTS = {weights: weights.capitalize() for weights in ("linear", "quadratic", "unweighted")}
 GRADED = [
     Field("categories", "Grades, lowest first", "list", "With commas: none, mild, severe."),
-    Field("min_kappa", "Least kappa", "number", "From 0 to 1."),
-    Field("min_percent_exact", "Least exact agreement (%)", "number", "Optional."),
-    Field(
-        "weights",
-        "Kappa's weights",
-        "choice",
-        "",
-        {w: w.capitalize() for w in ("linear", "quadratic", "unweighted")},
-        more=True,
-    ),
-    Field("min_gwet", "Least Gwet's AC", "number", more=True),
-    *(
-        Field("cutoff", "First grade that needs treatment", more=True) if f.name == "cutoff" else f
-        for f in _ANY_SCALE
-    ),
+    Field("weights", "Kappa's weights", "choice", choices=WEIGHTS, more=True),
+    *_ANY_SCALE,
+    Field("cutoff", "First grade that needs treatment", more=True),
+    *_criteria("graded"),
     Field("nominal", "The grades have no order", "tick", more=True),
     Field("on_lower_bound", "Judge the lower end of the 95% interval", "tick", more=True),
 ]
@@ -98,3 +92,4 @@ SHEET = [
     Field("round", "Round", "whole"),
     Field("ignore", "Leave out", "list", "Headings of columns or rows, or tabs, with commas."),
 ]
+LABELS = {one.name: one.label for one in (*SHEET, *GRADED, *MEASURED, *DETAILS)}

@@ -31,8 +31,8 @@ class Download(NamedTuple):
 
 
 def make_documents(folder: Path, progress: Progress) -> list[str]:
-    """Bring the output up to date. Returns what the trainer must be told."""
-    return run(folder, progress=progress).notes
+    """Bring the output up to date. Returns what went wrong; the pages list the recalls themselves."""
+    return run(folder, progress=progress).problems
 
 
 def own_page(assessment: Assessment, name: str, kind: Kind) -> str:

@@ -10,6 +10,7 @@ from calib.archive.container import read_archive
 from calib.archive.register import store
 from calib.archive.verification import FAILED, UNCONFIRMED, VERIFIED
 from calib.archive.verifying import verify_archive
+from calib.remedies import Notice, TakeStep, UseOption
 from calib.strict_json import plain
 
 EXIT_STATUSES = {"unusable": 2, "failed": FAILED, "unconfirmed": UNCONFIRMED}  # gravest first
@@ -30,12 +31,12 @@ def import_archive(path: Path, supplied: list[keys.PublicKey], trusted: list[key
     verification, contents = verify_archive(read_archive(path), file, supplied=supplied, trusted=trusted)
     if verification.faulty:
         faults = " ".join(check.summary for check in verification.checks if check.tone == "bad")
-        return Imported(file, "failed", f"Not imported. {faults} `calib verify` says more.")
-    if verification.signer.status != "confirmed":
-        advice = "Give the trainer's public key with --signer."
         return Imported(
-            file, "unconfirmed", f"Not imported: {verification.signer.fingerprint} signed it. {advice}"
+            file, "failed", Notice(f"Not imported. {faults} Verifying it says more.", TakeStep("verify"))
         )
+    if verification.signer.status != "confirmed":
+        problem = f"Not imported: {verification.signer.fingerprint} signed it. Give the trainer's public key."
+        return Imported(file, "unconfirmed", Notice(problem, UseOption("signer")))
     if not store.add(verification, contents):
         return Imported(file, "known", "It is in the register already.")
     if verification.verdicts.status == "other_method":

@@ -1,0 +1,172 @@
+"""The table of criteria. Checking, judging, wording, certificate codes and forms all come from it.
+
+It imports no library, so that the command line can read it at start-up.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from calib.arrays import Bools, Floats
+    from calib.session.criteria import Judgement
+
+Scale = Literal["measured", "graded", "ordered", "any"]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    name: str  # in the results
+    label: str  # of its field in a form
+    scale: Scale
+    statistic: Callable[["Judgement"], "Floats"]  # for every rater; NaN where it is undefined
+    wording: str  # `report.explanations.requirement` fills it in
+    needs: tuple[str, ...] = ()  # settings without which it means nothing
+    qualifiers: tuple[str, ...] = ()  # settings that change its meaning, and so a certificate's code
+    shown: Literal["number", "percent", "share"] = "number"  # a share is shown as a percentage
+    usual: bool = False  # its field is not folded away
+    undefined: str = "A figure of the rule cannot be computed on these cases."
+    # For the two that a tolerance asks for. Their bounds have defaults, under settings of other names.
+    bound: str | None = None
+    met: Callable[["Judgement"], "Bools"] | None = None
+
+    @property
+    def setting(self) -> str:
+        return self.bound or self.name
+
+    @property
+    def is_ceiling(self) -> bool:
+        return self.setting.startswith("max_")
+
+
+_OF_KAPPA = ("categories", "weighting", "on_lower_bound")
+_OF_TOLERANCE = ("tolerance", "method", "min_share", "max_outliers")
+
+_TABLE = (
+    Requirement(
+        "limits",
+        "Least share of cases at which the limits fit (0 to 1)",
+        "measured",
+        lambda judged: judged.against_tolerance.share_within,
+        "95% limits of agreement within {tolerance}",
+        qualifiers=_OF_TOLERANCE,
+        shown="share",
+        bound="min_share",
+        met=lambda judged: judged.against_tolerance.limits_met,
+    ),
+    Requirement(
+        "outliers",
+        "Largest share of differences beyond the tolerance (0 to 1)",
+        "measured",
+        lambda judged: judged.against_tolerance.share_beyond,
+        "At most {percent}% of differences beyond {tolerance}",
+        qualifiers=_OF_TOLERANCE,
+        shown="share",
+        bound="max_outliers",
+    ),
+    Requirement(
+        "max_bias",
+        "Largest mean difference",
+        "ordered",
+        lambda judged: abs(judged.bias),
+        "Mean difference within ±{size}",
+        usual=True,
+    ),
+    Requirement(
+        "max_rms",
+        "Largest root mean square error",
+        "measured",
+        lambda judged: judged.each(lambda fit: fit.rms),
+        "Root mean square error at most {size}",
+        usual=True,
+    ),
+    Requirement(
+        "max_sd",
+        "Largest SD of the differences",
+        "measured",
+        lambda judged: judged.each(lambda fit: fit.sd),
+        "Standard deviation of the differences at most {size}",
+    ),
+    Requirement(
+        "max_difference",
+        "Largest single difference",
+        "measured",
+        lambda judged: judged.each(lambda fit: fit.largest),
+        "No difference larger than {size}",
+    ),
+    Requirement(
+        "min_kappa",
+        "Least kappa (0 to 1)",
+        "graded",
+        lambda judged: judged.coefficient(judged.grades.kappa),
+        "Kappa{weighted} at least {limit}{on_lower_bound}",
+        qualifiers=_OF_KAPPA,
+        usual=True,
+        undefined="Kappa is undefined, because the standard and the trainee gave every case the same grade.",
+    ),
+    Requirement(
+        "min_gwet",
+        "Least Gwet's AC (0 to 1)",
+        "graded",
+        lambda judged: judged.coefficient(judged.grades.gwet),
+        "Gwet's {gwet}{weighted} at least {limit}{on_lower_bound}",
+        qualifiers=_OF_KAPPA,
+    ),
+    Requirement(
+        "min_percent_exact",
+        "Least exact agreement (%)",
+        "graded",
+        lambda judged: 100 * judged.grades.exact_agreement,
+        "At least {limit}% of grades the same as the standard",
+        shown="percent",
+        usual=True,
+    ),
+    Requirement(
+        "min_percent_within",
+        "Least share of close scores (%)",
+        "ordered",
+        lambda judged: judged.items.percent_within,
+        "At least {limit}% of scores within {within} of the standard",
+        needs=("within",),
+        qualifiers=("within",),
+        shown="percent",
+    ),
+    Requirement(
+        "min_percent_within_item",
+        "Least share of close scores on every item (%)",
+        "ordered",
+        lambda judged: judged.items.worst_item_percent_within,
+        "At least {limit}% of scores within {within} on every item",
+        needs=("within",),
+        qualifiers=("within",),
+        shown="percent",
+    ),
+    Requirement(
+        "min_sensitivity",
+        "Least sensitivity (0 to 1)",
+        "any",
+        lambda judged: judged.grades.sensitivity,
+        "Sensitivity at least {limit}, for {positive}",
+        needs=("cutoff",),
+        qualifiers=("cutoff",),
+        undefined="Sensitivity is undefined, because the standard puts no case at or above the cut-off.",
+    ),
+    Requirement(
+        "min_specificity",
+        "Least specificity (0 to 1)",
+        "any",
+        lambda judged: judged.grades.specificity,
+        "Specificity at least {limit}, for {positive}",
+        needs=("cutoff",),
+        qualifiers=("cutoff",),
+        undefined="Specificity is undefined, because the standard puts no case below the cut-off.",
+    ),
+    Requirement(
+        "max_tem",
+        "Largest technical error between rounds",
+        "measured",
+        lambda judged: judged.technical_error,
+        "Technical error between rounds at most {size}",
+    ),
+)
+CRITERIA = {requirement.name: requirement for requirement in _TABLE}

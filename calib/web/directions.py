@@ -1,0 +1,52 @@
+"""A message as the app words it: a link stands where a terminal would name a command or a setting."""
+
+from flask import g, request, url_for
+from markupsafe import Markup
+
+from calib.errors import InputError
+from calib.remedies import Notice, Step, TakeStep, UseSetting, Way
+from calib.session.findings import Finding
+from calib.web.session_fields import LABELS
+
+Link = tuple[str, str]  # a page's name and its endpoint
+LOG, CORRECTIONS = ("Log", "records.log"), ("Corrections", "records.corrections")
+VERDICTS, FINDINGS = ("Verdicts", "room.verdicts"), ("Findings", "records.findings")
+STEP_PAGES: dict[Step, Link] = {
+    "check": VERDICTS,
+    "run": VERDICTS,
+    "log": LOG,
+    "undo": LOG,
+    "correct": FINDINGS,
+    "exclude": CORRECTIONS,
+    "rule": CORRECTIONS,
+}
+TABLE_PAGES: dict[str, Link] = {"index": ("Rules", "settings.rules"), "names": FINDINGS}
+
+
+def worded(said: InputError | Finding | str) -> Markup:
+    text = said if isinstance(said, str) else said.message
+    if isinstance(said, InputError) and said.setting and not g.get("blamed"):
+        *tables, key = said.setting
+        text = ": ".join([*tables[1:], LABELS.get(key, key), text])
+    ways = said.ways if isinstance(said, InputError | Finding | Notice) else ()
+    links = dict(filter(None, map(_link, ways))) if g.get("folder") else {}
+    anchors = (Markup('<a href="{}">Open {}.</a>').format(url, name) for name, url in links.items())
+    return Markup(" ").join([text, *anchors])
+
+
+def _link(way: Way) -> tuple[str, str] | None:
+    """An option needs none, since the message stands at its field."""
+    values = {}
+    match way:
+        case TakeStep(step) if step in STEP_PAGES:
+            name, endpoint = STEP_PAGES[step]
+        case UseSetting(table=("sheet", key)):
+            file, _, tab = key.partition("!")
+            name, endpoint, values = "the file's page", "sheets.one_file", {"name": file, "tab": tab or None}
+        case UseSetting(key="ignore", table=()):
+            name, endpoint = "Sheets", "sheets.all_files"
+        case UseSetting(table=table):
+            name, endpoint = TABLE_PAGES.get("".join(table[:1]), ("Settings", "settings.details"))
+        case _:
+            return None
+    return None if endpoint == request.endpoint else (name, url_for(endpoint, **values))  # type: ignore[arg-type]
