@@ -65,14 +65,18 @@ def unused_folder(folder: Path | str) -> Path:
 def case_ids(cases: int | Sequence[str]) -> list[str]:
     size = cases if isinstance(cases, int) else len(cases)
     if not 1 <= size <= MOST_CASES:
-        raise InputError(f"Blank sheets cannot have {size} cases.", f"Give from 1 to {MOST_CASES:,}.")
+        raise InputError(
+            f"Blank sheets cannot have {size} cases.", f"Give from 1 to {MOST_CASES:,}.", UseOption("cases")
+        )
     ids = (
         [str(case + 1) for case in range(cases)]
         if isinstance(cases, int)
         else [case.strip() for case in cases]
     )
     if len(set(map(case_id, ids)) - {""}) < len(ids):
-        raise InputError("A case ID is empty or given twice.", "Give each case an ID of its own.")
+        raise InputError(
+            "A case ID is empty or given twice.", "Give each case an ID of its own.", UseOption("cases")
+        )
     return ids
 
 

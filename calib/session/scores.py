@@ -38,7 +38,7 @@ def _frame(papers: Papers) -> Frame:
         first = next(cells[0] for paper in papers.trainees.values() for cells in paper.cells.values())
         raise InputError(
             f"There are scores for {papers.name}, but no standard.",
-            "Add a column headed Standard, or a file or tab of that name. If yours has another heading, say so.",
+            "Add a column headed Standard, or a file or tab of that name. If it has another heading, say so.",
             UseSetting("standard", '"HEADING"', ("sheet", first.file)),
             file=first.file,
             sheet=first.sheet,

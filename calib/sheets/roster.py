@@ -54,8 +54,11 @@ def _name_columns(table: Table) -> list[int]:
 
 
 def _refuse_repeats(people: list[Person], what: str, remedy: str) -> None:
-    seen: dict[str, Person] = {}
-    for person in people:
+    seen: dict[str, int] = {}
+    for place, person in enumerate(people, 1):
         value = getattr(person, what)
-        if value and seen.setdefault(name_key(value), person) is not person:
-            raise person.cell.error(f'The {what} "{value}" is given twice.', remedy)
+        if value and (first := seen.setdefault(name_key(value), place)) != place:
+            problem = (
+                f'The {what} "{value}" is given twice, as number {first} and number {place} of the list.'
+            )
+            raise person.cell.error(problem, remedy)

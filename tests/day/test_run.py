@@ -136,7 +136,7 @@ def test_without_pango_the_rest_is_written_and_the_fix_is_given(cli, session, mo
         raise OSError("cannot load library 'libpango-1.0-0'")
 
     monkeypatch.setattr(output, "on_cores", map)
-    monkeypatch.setattr(pdf, "_press", no_pango)
+    monkeypatch.setattr(pdf, "_weasyprint_with_fonts", no_pango)
     outcome = cli("run", session, "--json")
     assert outcome.json["trainees"][0]["files"]["certificate_html"] == "Ana/Ana-certificate.html"
     assert outcome.err.count(pdf.PANGO_FIX[sys.platform]) == 1
@@ -210,3 +210,12 @@ def test_a_name_may_change_its_capitals_where_files_ignore_them(tmp_path):
         respelt.hardlink_to(out / "ana" / "ana-report.html")
     calib.run(par_session(tmp_path, {"Ana": rater(0)}), pdf=False)
     assert "report for Ana" in respelt.read_text(encoding="utf-8")
+
+
+def test_the_frame_has_a_row_for_each_trainee_and_index(tmp_path):
+    grades = [1, 2, 3, 4, 5] * 4
+    tabs = {"PAR": sheet({"Ana": rater(0), "Ben": rater(1, 12)}), "DHC": sheet({"Ana": grades}, grades)}
+    frame = calib.check(write_session(tmp_path / "day", tabs)).to_frame()
+    rows = frame[["trainee", "index", "verdict"]].to_numpy().tolist()
+    assert rows == [["Ana", "PAR", "pass"], ["Ana", "IOTN DHC", "pass"], ["Ben", "PAR", "fail"]]
+    assert (frame.bias[0], frame.kappa[1]) == (pytest.approx((rater(0) - STANDARD).mean()), 1)

@@ -49,7 +49,7 @@ def test_a_bad_cell_holds_its_trainee_alone_but_stops_the_run_in_the_standard(pa
     [finding] = assessment.findings
     assert finding.kind == kind
     assert "scores.xlsx, sheet PAR, cell C8" in finding.message
-    assert words in finding.message
+    assert words in finding.to_json()["message"]
 
     edit(pair, "B8", value)
     with pytest.raises(InputError, match="sheet PAR, cell B8") as raised:
@@ -134,7 +134,7 @@ def test_the_roster(tmp_path):
     (tmp_path / "roster.csv").write_text("name,id\nAna Silva,T1\nBen Whitlock,T2\n")
     assessment = calib.check(tmp_path)
     assert verdicts(assessment) == {"Ana Silva": "pass", "Ben Whitlock": "incomplete", "Ben Whitlok": "pass"}
-    assert '"Ben Whitlok" = "Ben Whitlock"' in assessment.findings[-1].message
+    assert '"Ben Whitlok" = "Ben Whitlock"' in assessment.findings[-1].to_json()["message"]
 
     (tmp_path / "session.toml").write_text('roster = "roster.csv"\n[names]\n"Ben Whitlok" = "Ben Whitlock"')
     assessment = calib.check(tmp_path)
@@ -343,6 +343,6 @@ def test_a_number_written_for_unscored_cases_is_not_failed_in_silence(tmp_path, 
     trainees = {"Ana": np.where(skipped, code, rater(0)), "Ben": np.where(skipped, code, rater(1, sd=12))}
     assessment = calib.check(par_session(tmp_path, trainees))
     assert verdicts(assessment) == {"Ana": "review", "Ben": "fail"}
-    assert "missing_codes" in assessment.findings[0].message
+    assert "missing_codes" in assessment.findings[0].to_json()["message"]
     calib.dismiss_finding(tmp_path, assessment.findings[0].id, **SIGNED)
     assert verdicts(calib.check(tmp_path))["Ana"] == "fail"

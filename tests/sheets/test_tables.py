@@ -105,8 +105,8 @@ def test_roster():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("name,id|Ana Silva,1|ana silva ,2", "A3.*name.*also in row 2"),
-        ("name,id|Ana,1|Ben,1", 'id "1" is also in row 2'),
+        ("name,id|Ana Silva,1|ana silva ,2", "A3.*name.*as number 1 and number 2"),
+        ("name,id|Ana,1|Ben,1", 'id "1" is given twice, as number 1 and number 2'),
         ("name,id|Ana,1|,2", "A3.*name is missing"),
         ("who,id|Ana,1", 'No column is headed "name"'),
     ],

@@ -289,3 +289,18 @@ def test_someone_unlisted_can_be_put_on_the_roster(client, folder):
         ("Ben", "2", True),
         ("Cy", None, True),
     ]
+
+
+def test_a_bad_setting_is_marked_at_its_field_without_its_key(client, folder):
+    refused = send(client, f"{HERE}/settings", "details", valid_months="0")
+    assert at_fault(refused) == ["valid_months"]
+    assert "valid_months" not in re.search(r'class="problem".*', refused.text)[0].partition(">")[2]
+    refused = send(client, f"{HERE}/rules", "rule PAR", {"PAR.min_sensitivity": "0.8"})
+    assert at_fault(refused) == ["PAR.min_sensitivity"]
+
+
+def test_a_remedy_is_a_link_to_the_page_that_does_it(client, folder):
+    edit(folder, "B4", None)
+    stopped = client.get(f"{HERE}/")
+    assert f'leave the case out. <a href="{HERE}/corrections">' in stopped.text
+    assert "amend" not in text(stopped)

@@ -95,7 +95,7 @@ def _course(
     index: Index, rule: Mapping[str, Any], scores: IndexScores | None, span: tuple[float, float] | None
 ) -> Course:
     changed = index_from_options(index.model_dump(exclude_unset=True) | dict(rule))
-    if not changed.has_rule:
+    if not changed.requirements:
         criterion = "--min-kappa" if changed.graded else "--tolerance"
         raise InputError("There is no pass rule to plan.", f"Give a criterion, such as {criterion}.")
     if span and (
