@@ -192,7 +192,7 @@ def test_a_run_mentions_what_may_have_been_scores_but_not_titles(cli, tmp_path):
     (folder / "roster.csv").write_text("name,id\nAna,7")
     said = cli("run", folder, "--no-pdf").out
     assert ("Comments" in said, "Spring course" in said, "Help" in said) == (True, False, False)
-    assert "give its file as `roster`" in said
+    assert "has not been named as the roster" in said
 
 
 def test_check_shows_no_code_and_says_that_blank_is_not_read(cli, tmp_path):

@@ -35,7 +35,8 @@ def _check_own_indices(part: Part) -> None:
     if len(own) == 1 and around and around.text not in own and around.source == FROM_TAB:
         raise scope.sheet.error(
             f"The headings say {min(own)}, but the tab's name says {around.text}.",
-            "Correct one of them, or " + scope.setting(f'index = "{around.text}"'),
+            "Correct one of them, or say which is right.",
+            *scope.ways("index", around.text),
         )
     if len(own) == 1 and (scope.hint.index or part.needs_index):
         index = around.text if around and scope.hint.index else min(own)
@@ -66,5 +67,6 @@ def _only_index(part: Part, seen: set[str]) -> Found:
         raise scope.unknown_index(part.unexplained)
     raise scope.sheet.error(
         "Nothing says which index these scores are for.",
-        "Name the tab or the file after the index, or " + scope.setting('index = "NAME"'),
+        "Name the tab or the file after the index, or say which it is.",
+        *scope.ways("index", "NAME"),
     )

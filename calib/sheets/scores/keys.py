@@ -164,7 +164,8 @@ def _row_numbers(block: Block, at: int, scope: Scope) -> Strip:
     if scope.any_index is None:
         raise block.header[at].error(
             "No column is headed Case, so the scores cannot be matched to the standard's.",
-            f"Head the column of case IDs Case, or {scope.leave_out()}",
+            "Head the column of case IDs Case, or leave the sheet out.",
+            *scope.ways_to_skip(),
         )
     cells = [row[at]._replace(value=row[at].row - block.header[at].row) for row in block.body]
     return Strip(Role.CASE, cells, "the order of the rows, as no column is headed Case")

@@ -181,7 +181,8 @@ class _Reader:
             if standard_strength(line.name) or line.index:
                 raise cell.error(
                     f'This column is headed both "{line.name}" and "{rest}".',
-                    "Correct one of them, or " + self.scope.setting(f'ignore = ["{cell.text}"]'),
+                    "Correct one of them, or leave the column out.",
+                    *self.scope.ways("ignore", [cell.text]),
                 )
             line.index = self._unknown_index(line.name, line.label)
         line.name = rest

@@ -39,7 +39,8 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
     if block.header[0].numeric and not keys and scope.sheet.file != ARRAY:
         raise block.header[0].error(
             "The table has no row of headings.",
-            f"Add one, such as Case, Standard and the trainees' names, or {scope.leave_out()}",
+            "Add one, such as Case, Standard and the trainees' names, or leave the sheet out.",
+            *scope.ways_to_skip(),
         )
     across = _is_across(block, keys, first, scope)
     strips = across_keys(block, keys, first) if across else down_keys(block, keys, first, scope)
@@ -94,8 +95,9 @@ def _is_across(block: Block, keys: dict[int, Cell], first: int, scope: Scope) ->
         return False
     raise block.header[first].error(
         "Both the rows and the columns are numbered, so it is unclear which are the cases.",
-        "Write Case before each case's number, or "
-        + scope.setting('layout = "cases-down" or "cases-across"'),
+        "Write Case before each case's number, or say which way the cases run.",
+        *scope.ways("layout", "cases-down"),
+        *scope.ways("layout", "cases-across"),
     )
 
 

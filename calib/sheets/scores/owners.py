@@ -22,6 +22,7 @@ from calib.sheets.scores.surroundings import (
 
 SCORE_LIKE = ("mark", "marks", "points", "answer", "your answer", "my answer", "response")
 RATER_LIKE = ("trainee", "rater")
+SAY_WHO = "Add a cell that reads Name: followed by the name, or say whose they are."
 
 
 @dataclass
@@ -120,11 +121,7 @@ def _refuse_other_names(part: Part) -> None:
 
 def _two_owners(scope: Scope, one: Found, other: Found) -> InputError:
     both = ", or ".join(f'"{found.text}", from {found.source}' for found in (one, other))
-    return scope.sheet.error(f"These could be the scores of {both}.", _say_who(scope))
-
-
-def _say_who(scope: Scope) -> str:
-    return "Add a cell that reads Name: followed by the name, or " + scope.setting('trainee = "NAME"')
+    return scope.sheet.error(f"These could be the scores of {both}.", SAY_WHO, *scope.ways("trainee", "NAME"))
 
 
 def _owner(part: Part, tab: str, shared: Found | None, *, several: bool) -> Found | None:
@@ -150,7 +147,8 @@ def _owner(part: Part, tab: str, shared: Found | None, *, several: bool) -> Foun
     if not part.empty:
         raise scope.sheet.error(
             "Nothing says whose scores these are.",
-            f"Head the column of names Name, if there is one. {_say_who(scope)}",
+            f"Head the column of names Name, if there is one. {SAY_WHO}",
+            *scope.ways("trainee", "NAME"),
         )
     scope.ignored.append("A score sheet with no name and no scores")
     return None

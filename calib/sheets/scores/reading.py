@@ -66,7 +66,7 @@ def _reason_to_skip(scope: Scope) -> str:
     if is_instructions_tab(tab) and not scope.vocabulary.parse(tab).indices:
         return INSTRUCTIONS  # whose table, if any, is an example
     if scope.any_index is None and _lists_people(scope):
-        return "a list of people. If it is the roster, give its file as `roster` in the settings"
+        return "a list of people, which has not been named as the roster"
     return "notes" if is_notes_tab(tab) and not any(map(is_header, scope.sheet.rows)) else ""
 
 
@@ -123,7 +123,8 @@ def _component(part: Part, index: str, series: SheetLine, case: SheetLine) -> st
     ]
     raise line.label.error(
         f'"{line.component}" is not a component of {index}, which has {listed(known) or "none"}.',
-        "Correct it, or " + part.scope.setting(f'ignore = ["{line.label.text}"]'),
+        "Correct it, or leave it out.",
+        *part.scope.ways("ignore", [line.label.text]),
     )
 
 

@@ -1,9 +1,12 @@
 """One sheet while it is being read: the user's hints, and the account of what was read and ignored."""
 
+import json
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from calib.errors import InputError
+from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, column_letters, name_key
 from calib.sheets.entries import SheetHint, SheetReading
 from calib.sheets.grids import Sheet
@@ -11,6 +14,7 @@ from calib.sheets.scores.labels import Vocabulary, standard_strength
 
 LONGEST_QUOTE = 40
 MOST_LISTED = 30
+OPTIONS = ("standard", "layout", "ignore")  # the declarations that an analysis takes too
 
 
 @dataclass
@@ -42,34 +46,41 @@ class Scope:
         text = label.text if len(label.text) <= LONGEST_QUOTE else f"{label.text[:LONGEST_QUOTE]}…"
         self.ignored.append(f'{where} ("{text}"): {why}' if text else f"{where}: {why}")
 
-    def setting(self, assignment: str) -> str:
-        """The end of a remedy that names the setting which settles a doubt."""
-        if self.any_index is not None:
-            return "keep only the case IDs and the ratings in the table."
-        return f'set {assignment} under [sheet."{self.key}"] in session.toml.'
+    def ways(self, key: str, value: str | list[str]) -> tuple[Way, ...]:
+        """How to declare something about this sheet: a setting in a session, or else an option."""
+        if self.any_index is None:
+            return (UseSetting(key, json.dumps(value, ensure_ascii=False), ("sheet", self.key)),)
+        return (
+            (UseOption(key, shlex.join([value] if isinstance(value, str) else value)),)
+            if key in OPTIONS
+            else ()
+        )
 
-    def leave_out(self) -> str:
-        """The end of a remedy that says how to skip the sheet."""
-        if self.any_index is not None:
-            return "remove the sheet."
+    def ways_to_skip(self) -> tuple[Way, ...]:
         name, file = self.sheet.name, self.sheet.file
-        tab = f', or set ignore = ["{name}"] under [sheet."{file}"]' if name else ""
-        return f"if it holds no scores, list the file under ignore in session.toml{tab}."
+        if self.any_index is not None:
+            return (UseOption("ignore", shlex.quote(name)),) if name else ()
+        whole = UseSetting("ignore", json.dumps([file], ensure_ascii=False))
+        return (
+            (UseSetting("ignore", json.dumps([name], ensure_ascii=False), ("sheet", file)), whole)
+            if name
+            else (whole,)
+        )
 
     def unknown_index(self, name: str, cell: Cell | None = None) -> InputError:
-        known = ", ".join(index.name for index in self.vocabulary.indices)
-        table = name if name.isascii() and name.isalnum() else f'"{name}"'
-        problem = f'There are scores for "{name}", which is not an index that calib knows ({known}).'
-        remedy = (
-            f"If it is an index, add [index.{table}] to session.toml. If the scores are for a known index, "
-            + self.setting('index = "NAME"')
-            + f" Or {self.leave_out()}"
-        )
+        error = cell.error if cell else self.sheet.error
         parts = [i.name for i in self.vocabulary.indices if name_key(i.name).startswith(f"{name_key(name)} ")]
         if parts[1:]:  # IOTN
             problem = f'"{name}" could be {" or ".join(parts)}.'
-            remedy = "Write which in its place, or " + self.setting(f'index = "{parts[0]}"')
-        return cell.error(problem, remedy) if cell else self.sheet.error(problem, remedy)
+            return error(problem, "Write which in its place, or say which.", *self.ways("index", parts[0]))
+        known = ", ".join(index.name for index in self.vocabulary.indices)
+        return error(
+            f'There are scores for "{name}", which is not an index that calib knows ({known}).',
+            "Define that index, say which known index the scores are for, or leave the sheet out.",
+            UseSetting("", table=("index", name)),
+            *self.ways("index", "NAME"),
+            *self.ways_to_skip(),
+        )
 
     def reading(self) -> SheetReading:
         layout = "; ".join(dict.fromkeys(self.layouts))

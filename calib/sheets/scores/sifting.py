@@ -183,7 +183,8 @@ def _refuse_all_aside(scores: SiftedTable, scope: Scope) -> None:
         if doubtful and any(map(scope.vocabulary.is_score, scores.of_series(series))):
             raise series.label.error(
                 f'The only numbers are under "{series.label.text}", which does not sound like scores.',
-                f"Head them Score, or {scope.leave_out()}",
+                "Head them Score, or leave the sheet out.",
+                *scope.ways_to_skip(),
             )
 
 
@@ -234,6 +235,6 @@ def _mark_nameless(scores: SiftedTable, scope: Scope) -> None:
     raise odd.label.error(
         f'It is unclear what "{odd.label.text}" holds: some headings name a trainee, '
         "or an index or component that calib does not know, and others do not.",
-        "Correct the heading. For another index, add its [index.NAME] to session.toml. To leave it out, "
-        + scope.setting(f'ignore = ["{odd.label.text}"]'),
+        "Correct the heading, define the index, or leave it out.",
+        *scope.ways("ignore", [odd.label.text]),
     )

@@ -59,5 +59,6 @@ def _refuse_two(part: Part, names: set[str]) -> None:
             if name_key(first) != name_key(series.name):
                 raise series.label.error(
                     f'Both "{first}" and "{series.name}" could be the standard.',
-                    "Rename one, or " + part.scope.setting(f'standard = "{first}"'),
+                    "Rename one, or say which it is.",
+                    *part.scope.ways("standard", first),
                 )

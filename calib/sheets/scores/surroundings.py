@@ -92,7 +92,8 @@ def _refuse_conflict(titled: Typed | None, filed: Found | None, scope: Scope) ->
     if titled and filed and filed.source == FROM_TAB and filed.text != titled.text and not scope.hint.index:
         raise titled.cell.error(
             f"The title says {titled.text}, but the tab's name says {filed.text}.",
-            "Correct one of them, or " + scope.setting(f'index = "{filed.text}"'),
+            "Correct one of them, or say which is right.",
+            *scope.ways("index", filed.text),
         )
 
 

@@ -138,16 +138,16 @@ REFUSED = [
         "Case,1,2|1,10,11|2,20,19",
         TAB,
         "A1",
-        'layout = "cases-down" or "cases-across" under [sheet."scores.xlsx!PAR"]',
+        'layout = "cases-across" under [sheet."scores.xlsx!PAR"]',
     ),
     ("Case,Score|1,11|2,19", TAB, None, 'trainee = "NAME"'),
     ("Case,Score|1,11|2,19", "Ben.xlsx!Ana PAR", None, 'trainee = "NAME"'),
     ("Case,Standard,Ana|1,10,11|2,20,19", BARE, None, 'index = "NAME"'),
-    ("Case,Standard,Ana|1,10,11|2,20,19", "Probing.csv", None, "[index.Probing]"),
-    ("Rater,Index,Case,Score|Ana,PAR,1,11|Ana,Probing,1,3", BARE, "B3", "[index.Probing]"),
-    ("Case,PAR,Probing|1,11,3|2,19,4", "Ana.csv", "C1", "[index.NAME]"),
-    (",PAR,,Probing,|Case,Ana,Ben,Ana,Ben|1,11,12,3,4", BARE, "D1", "[index.Probing]"),
-    ("Case,Ana|1,11|2,19||Probing|Case,Ana|1,3|2,4", TAB, "A5", "[index.Probing]"),
+    ("Case,Standard,Ana|1,10,11|2,20,19", "Probing.csv", None, '[index."Probing"]'),
+    ("Rater,Index,Case,Score|Ana,PAR,1,11|Ana,Probing,1,3", BARE, "B3", '[index."Probing"]'),
+    ("Case,PAR,Probing|1,11,3|2,19,4", "Ana.csv", "C1", "define the index"),
+    (",PAR,,Probing,|Case,Ana,Ben,Ana,Ben|1,11,12,3,4", BARE, "D1", '[index."Probing"]'),
+    ("Case,Ana|1,11|2,19||Probing|Case,Ana|1,3|2,4", TAB, "A5", '[index."Probing"]'),
     ("Case,Overjet,Overbite,Centrline|1,1,2,0", OWN, "D1", 'ignore = ["Centrline"]'),
     ("Case,Overjet,Crossbite|1,1,2", OWN, "C1", "not a component of PAR"),
     (",,PAR,,ICON|Case,Standard,Ana,Standard,Ana|1,10,11,30,31", BARE, "B2", "under neither"),
@@ -321,7 +321,7 @@ def test_a_sheet_that_names_no_index_belongs_to_the_only_one():
     ],
 )
 def test_an_unknown_index_is_not_taken_for_a_trainee_or_the_only_index(text, file, other):
-    with pytest.raises(InputError, match=r"\[index.Probing\]"):
+    with pytest.raises(InputError, match=r'\[index."Probing"\]'):
         read(sheet(text, f"{file}!PAR"), sheet(text, other))
 
 

@@ -1,0 +1,200 @@
+"""Finding the lines of a table that were worked out from other lines, whatever they are called.
+
+Many sets of lines are tried on a few positions at once, and the few that survive are checked in full.
+The number of sets is bounded, so the work grows in step with the table.
+"""
+
+import warnings
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from calib.arrays import Bools, Floats, Ints
+from calib.sheets.roles.patterns import average, counted, decimals, typical
+
+PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
+MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
+FIRST_LOOK, SECOND_LOOK = 5, 60  # positions
+
+EXACT: dict[str, Callable[[Floats], Any]] = {
+    "mean": partial(np.nanmean, axis=0),
+    "sum": partial(np.nansum, axis=0),
+    "SD": partial(np.nanstd, axis=0, ddof=1),
+    "population SD": partial(np.nanstd, axis=0),
+    "median": typical,
+    "least": np.fmin.reduce,
+    "greatest": np.fmax.reduce,
+    "count": lambda lines: counted(lines.T).astype(np.float64),
+    "difference": lambda lines: lines[0] - lines[1],
+    "absolute difference": lambda lines: np.abs(lines[0] - lines[1]),
+}
+MIDDLES = ("mean", "median")
+
+
+class Derivation(NamedTuple):
+    kind: str  # a key of EXACT
+    sources: tuple[int, ...]
+    chance: float  # that a line of data would fit some such formula as well
+
+
+def derivations(
+    values: Floats, targets: Collection[int], anchors: Collection[int] = ()
+) -> dict[int, Derivation]:
+    """How each of `targets` follows from other lines, if it does. `anchors` are lines like the standard."""
+    if len(values) < 3 or not targets or not values.size:
+        return {}
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", RuntimeWarning)  # of positions with nothing in them
+        search = _Search(values, targets, anchors)
+        found: dict[int, Derivation] = {}
+        for target, kind, sources in search.proposals():
+            if search.holds(target, kind, sources):
+                one = Derivation(kind, tuple(map(int, sources)), search.chance(target, kind, sources))
+                found[target] = min(found.get(target, one), one, key=lambda each: each.chance)
+    # A rater is the mean of a sum and a difference that were made from that rater.
+    made_from = {at: one.sources for at, one in found.items() if one.kind.endswith(("sum", "difference"))}
+    return {
+        at: one
+        for at, one in found.items()
+        if at in made_from
+        or one.sources[2:]
+        or not any(at in made_from.get(source, ()) for source in one.sources)
+    }
+
+
+class _Search:
+    def __init__(self, values: Floats, targets: Collection[int], anchors: Collection[int]) -> None:
+        self.values, self.anchors = values, sorted(anchors)
+        self.places = decimals(values)
+        self.slack = 0.5 * 10.0**-self.places + 1e-9
+        self.every = np.array(
+            [at for at in sorted(targets) if not np.isnan(values[at]).all()], dtype=np.int64
+        )
+        # Summaries lie at the ends of a table, or are nearer to its middle than any rater, or further off.
+        by_gap = np.argsort(average(np.abs(values - typical(values))), kind="stable")
+        ends = np.arange(len(values))
+        turns = np.column_stack([by_gap, ends[::-1], by_gap[::-1], ends]).ravel()
+        self.odd = list(dict.fromkeys([*self.anchors[:2], *turns.tolist()]))
+        wanted = set(self.every.tolist())
+        self.targets = np.array([at for at in self.odd if at in wanted][:MOST_TARGETS], dtype=np.int64)
+
+    def _positions(self, most: int) -> Floats:
+        fullest = np.argsort(-counted(self.values.T), kind="stable")[: 4 * most]
+        return self.values[:, fullest[:: -(-len(fullest) // most)]]
+
+    def _sets(self) -> Bools:
+        """All the lines but a few odd ones or any one other, and the runs of neighbours."""
+        size, odd = len(self.values), self.odd[:MOST_LEFT_OUT]
+        some = np.ones((2 ** len(odd), size), dtype=np.bool_)
+        some[:, odd] = _choices(len(odd))
+        if size <= MOST_LEFT_OUT:
+            return some[some.sum(axis=1) > 1]
+        lines = np.arange(size)
+        but_one = lines != self.targets[:, None]
+        edges = np.unique([0, size, *self.odd[:MOST_TARGETS], *(self.targets + 1)])
+        starts, ends = (edges[at] for at in np.triu_indices(len(edges), 1))
+        runs = (lines >= starts[:, None]) & (lines < ends[:, None])
+        sets = np.vstack([but_one, but_one & ~np.isin(lines, self.anchors), some, runs])
+        return sets[sets.sum(axis=1) > 1]
+
+    def proposals(self) -> Iterator[tuple[int, str, Ints]]:
+        if not len(self.targets):
+            return
+        sets, first, second = self._sets(), self._positions(FIRST_LOOK), self._positions(SECOND_LOOK)
+        for kind, fits in self._fitting(sets, first, self.targets):
+            for column in np.flatnonzero(fits.any(axis=0)):
+                target, left = self.targets[column : column + 1], sets[fits[:, column]]
+                left = left[next(self._fitting(left, second, target, kind))[1][:, 0]]
+                gaps = np.diff(left, axis=1).sum(axis=1) + left[:, target[0] :].any(axis=1)
+                for members in left[np.lexsort((-left.sum(axis=1), gaps))[:MOST_CHECKED]]:
+                    yield int(target[0]), kind, np.flatnonzero(members)
+        yield from self._extremes(second)
+        yield from self._differences(first)
+
+    def _fitting(
+        self, sets: Bools, part: Floats, targets: Ints, only: str = ""
+    ) -> Iterator[tuple[str, Bools]]:
+        """For each kind, whether each set could give each target at the positions in `part`."""
+        members, known = sets.astype(np.float64), np.nan_to_num(part)
+        count, total = members @ ~np.isnan(part), members @ known
+        written, slack, free = part[targets], self.slack[targets, None], ~sets[:, targets]
+        squares = np.maximum(members @ known**2 - total**2 / count, 0)
+        results = {"mean": total / count, "sum": total, "count": count}
+        results |= {"SD": np.sqrt(squares / (count - 1)), "population SD": np.sqrt(squares / count)}
+        for kind, result in results.items():
+            if only in ("", kind):
+                fits = free & ~(np.abs(result[:, :1] - written[:, 0]) > slack[:, 0] + 1e-6)
+                rows, columns = np.nonzero(fits)
+                misses = np.abs(result[rows] - written[columns]) > slack[columns] + 1e-6
+                fits[rows, columns] = ~misses.any(axis=1)
+                yield kind, fits
+        if only in ("", "median"):
+            half = count[:, :, None] / 2
+            below, above = (
+                (members @ beyond.transpose(0, 2, 1).reshape(len(part), -1)).reshape(*count.shape, -1)
+                for beyond in (part[:, None] < written - slack, part[:, None] > written + slack)
+            )
+            free &= ((np.maximum(below, above) < half) | (below == above)).all(axis=1)
+            yield "median", free
+
+    def _extremes(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
+        """The least of some lines is also the least of all the lines that never fall below it."""
+        gaps, slack = part - part[self.targets, None], self.slack[self.targets, None, None]
+        others = np.arange(len(part)) != self.targets[:, None]
+        touches, blank = (np.abs(gaps) <= slack) & others[:, :, None], np.isnan(part[self.targets])
+        for kind, crosses in (("least", gaps < -slack), ("greatest", gaps > slack)):
+            sets = others & ~crosses.any(axis=2)
+            reached = ((touches & sets[:, :, None]).any(axis=1) | blank).all(axis=1)
+            for at in np.flatnonzero(reached & (sets.sum(axis=1) > 1)):
+                yield int(self.targets[at]), kind, np.flatnonzero(sets[at])
+
+    def _differences(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
+        size = len(part)
+        targets = self.every if size <= MOST_PAIRED else self.targets
+        bases = np.array(self.odd[: MOST_TARGETS if size <= MOST_TARGETS else 4])
+        gaps, written = np.abs(part - part[bases, None]).reshape(-1, part.shape[1]), np.abs(part[targets])
+        slack = self.slack[targets] + 0.05 * (self.places.max() > 0)  # a mean in it was rounded too
+        pairs, columns = np.nonzero(np.abs(gaps[:, :1] - np.nan_to_num(written[:, 0], nan=-9)) <= slack)
+        fits = ~(np.abs(gaps[pairs] - written[columns]) > slack[columns, None]).any(axis=1)
+        tried: dict[int, int] = {}
+        for pair, target in zip(pairs[fits].tolist(), targets[columns[fits]].tolist(), strict=True):
+            both = np.array([pair % size, bases[pair // size]])
+            if len({target, *both}) == 3 and tried.setdefault(target, 0) < MOST_TARGETS:
+                tried[target] += 1
+                yield from ((target, "difference", both), (target, "difference", both[::-1]))
+                yield target, "absolute difference", both
+
+    def holds(self, target: int, kind: str, sources: Ints) -> bool:
+        line, lines = self.values[target], self.values[sources]
+        gaps = np.abs(EXACT[kind](lines) - line)
+        rounded = self.slack[sources][self.places[sources] > self.places.min()].max(initial=0)
+        if (gaps > self.slack[target] + rounded).any() or counted(gaps) < 0.8 * counted(line):
+            return False
+        if len(sources) > 2 or not kind.endswith(("sum", "difference")):
+            return True
+        # Where A - B is C, A is also B + C. The one that was worked out is the one unlike the other two.
+        return bool(average(np.abs(lines[0] - lines[1])) < average(np.abs(lines - line)).min())
+
+    def chance(self, target: int, kind: str, sources: Ints) -> float:
+        """A rater hits the formula about as often as the line that comes nearest to it does."""
+        line, size = self.values[target], len(self.values)
+        count = int(counted(line))
+        hits = (self.values == line).sum(axis=1)
+        peers = np.setdiff1d(sources, self.anchors)
+        finer = self.places[target] > self.places[sources].max()
+        rate = (hits[sources].max() + 1) / (count + 2)
+        chance = max(rate / 10, 0.01) ** count if finer else max(rate, 0.15) ** count
+        if kind in MIDDLES and len(peers) > 1:
+            # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
+            chance = min(chance, max(((hits[peers].max() + 1) / (count + 2)) ** count, PROVED))
+        spare = set(range(size)) - {target, *sources, *self.anchors}
+        usual = all(at > max(sources) for at in spare) and target > max(sources)
+        return float(chance * (2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** 2))
+
+
+@cache
+def _choices(count: int) -> Bools:
+    chosen: Bools = (np.arange(2**count)[:, None] >> np.arange(count)) & 1 == 0
+    return chosen

@@ -1,0 +1,121 @@
+"""What the numbers of a row or column show. Arrays are lines by positions, with NaN for no number."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from calib.arrays import Bools, Floats, Ints
+from calib.sheets.cells import Cell, name_key, parse_number
+
+FEWEST = 4  # values, below which no pattern means anything
+MOST_DECIMALS = 6
+MOSTLY_EQUAL = 0.7  # where the cases hardly differ, agreeing this often is all that a rater can show
+
+
+def as_numbers(lines: Sequence[Sequence[Cell]], codes: Mapping[str, float] | None = None) -> Floats:
+    """`codes` gives numbers to categories, by their `name_key`."""
+    values = [[cell.value for cell in line] for line in lines]
+    comma = any(line[0].decimal_comma for line in lines if line)
+
+    def number(value: object) -> float:
+        if isinstance(value, str):
+            found = parse_number(value, comma)
+            return (codes or {}).get(name_key(value), np.nan) if found is None else found
+        return value if isinstance(value, int | float) and abs(value) < 1e15 else np.nan
+
+    numbers = {value: number(value) for value in set().union(*values)}
+    table = np.array([list(map(numbers.__getitem__, line)) for line in values], dtype=np.float64, ndmin=2)
+    return np.where(np.abs(table) < 1e15, table, np.nan)
+
+
+def counted(values: Floats) -> Ints:
+    counts: Ints = (~np.isnan(values)).sum(axis=-1)
+    return counts
+
+
+def average(values: Floats) -> Floats:
+    """Along the last axis; 0 where there is nothing."""
+    means: Floats = np.nansum(values, axis=-1) / np.maximum(counted(values), 1)
+    return means
+
+
+def typical(values: Floats) -> Floats:
+    """The median line."""
+    ordered, count = np.sort(values, axis=0), counted(values.T)
+    at = np.arange(values.shape[1])
+    middle: Floats = (ordered[np.maximum(count - 1, 0) // 2, at] + ordered[count // 2, at]) / 2
+    return middle
+
+
+def decimals(values: Floats) -> Ints:
+    """How many each line shows."""
+    shown = np.zeros(len(values), dtype=np.int64)
+    open_lines = np.arange(len(values))
+    for places in range(MOST_DECIMALS):
+        rest = values[open_lines]
+        open_lines = open_lines[(np.abs(rest - rest.round(places)) > 1e-9).any(axis=1)]
+        shown[open_lines] += 1
+    return shown
+
+
+def constant(values: Floats) -> Bools:
+    same: Bools = np.fmin.reduce(values, axis=1) == np.fmax.reduce(values, axis=1)
+    return same & (counted(values) >= FEWEST)
+
+
+def counts_rows(values: Floats) -> Bools:
+    steps: Bools = (np.diff(values, axis=1) == 1).all(axis=1)
+    return steps & (values.shape[1] >= FEWEST)
+
+
+def distinct_whole(values: Floats) -> Bools:
+    repeats = (np.diff(np.sort(values, axis=1), axis=1) == 0).any(axis=1)
+    whole: Bools = (values == values.round()).all(axis=1)
+    return whole & ~repeats & (values.shape[1] >= FEWEST)
+
+
+def outside(line: Floats, others: Floats) -> bool:
+    """Whether most of `line` lies beyond all the values of `others`."""
+    low, high = np.fmin.reduce(others, axis=None), np.fmax.reduce(others, axis=None)
+    return bool(((line < low) | (line > high)).sum() > counted(line) / 2)
+
+
+def equal_share(values: Floats, reference: Floats) -> Floats:
+    shares: Floats = (values == reference).sum(axis=-1) / np.maximum(counted(values - reference), 1)
+    return shares
+
+
+def concordance(values: Floats, reference: Floats) -> Floats:
+    """Lin's coefficient, which is low for a line on another scale as well as for noise."""
+    gaps = values - reference
+    own, other = values + 0 * gaps, reference + 0 * gaps
+    own_mean, other_mean = average(own), average(other)
+    apart = average((own - own_mean[:, None]) ** 2) + average((other - other_mean[:, None]) ** 2)
+    apart += (own_mean - other_mean) ** 2
+    coefficients: Floats = 1 - average(gaps**2) / np.maximum(apart, 1e-300)
+    return coefficients
+
+
+def unrelated(values: Floats, reference: Floats) -> Bools:
+    """Whether each line agrees with `reference` no better than noise may. A poor rater does better."""
+    count = counted(values - reference)
+    # Noise stays below 3.4 of its standard errors. With few cases the bar drops, to spare poor raters.
+    bar = np.minimum(np.minimum(0.6, 3.4 / np.sqrt(np.maximum(count, 1))), 0.03 * count)
+    equal = equal_share(values, reference)
+    low: Bools = (count >= FEWEST) & (concordance(values, reference) < bar) & (equal < MOSTLY_EQUAL)
+    for at in np.flatnonzero(low & (equal > 0.3)):  # categories with no order agree without correlating
+        by_chance = average(equal_share(values[at][None], reference[~np.isnan(reference)][:50, None]))
+        low[at] = equal[at] - by_chance < 0.8 * bar[at] * (1 - by_chance)
+    return low
+
+
+def near_copies(values: Floats, reference: Floats) -> Bools:
+    """For measurements: the lines that equal `reference` nearly throughout, far more often than the rest."""
+    equal, count = equal_share(values, reference), counted(values - reference)
+    close: Bools = (equal >= 0.8) & (count >= 2 * FEWEST)
+    rest = equal[~close & (count > 0)]
+    usual = min(rest.max() + 0.1, 1) if len(rest) else 0.5
+    surprise = equal * np.log(np.maximum(equal, 1e-9) / usual)
+    surprise += (1 - equal) * np.log(np.maximum(1 - equal, 1e-9) / max(1 - usual, 1e-9))
+    surprising: Bools = (equal > usual) & (count * surprise > 4)
+    return close & surprising

@@ -1,0 +1,204 @@
+"""The rules that say what a row or column is, in their order of precedence. The first that applies decides.
+
+A reader describes the lines that run one way through its table, and says what each is by the user's word
+(`declared`), by other records (`known`) and by its heading (`worded`). The numbers are weighed here.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from calib.arrays import Bools, Floats
+from calib.sheets.roles import patterns
+from calib.sheets.roles.arithmetic import POSSIBLE, PROVED, Derivation, derivations
+
+# A reader's own roles, such as "trainee" or "item", are any other words.
+SUMMARY, LABEL, IGNORED, STANDARD = "summary", "label", "ignored", "standard"
+
+
+class Clues(NamedTuple):
+    """What is known of a line apart from its numbers. Each is a role, or empty."""
+
+    declared: str = ""
+    known: str = ""  # from the roster, the standard's cases or the index's definition
+    worded: str = ""
+    suspect: bool = False  # its heading could be a summary's, so any fit of the numbers proves it one
+
+
+class Casting(NamedTuple):
+    role: str
+    rule: str  # the name of the rule that decided
+    why: str = ""  # such as "the mean of other lines"
+    doubtful: bool = False  # the reader must ask. `role` is then the usual one, and `why` the other reading
+
+
+@dataclass
+class Evidence:
+    values: Floats
+    clues: Sequence[Clues]
+    usual: str
+    alike: bool
+    measured: bool
+    given: Floats | None
+
+    @cached_property
+    def anchors(self) -> list[int]:
+        return [at for at, clue in enumerate(self.clues) if (clue.declared or clue.known) == STANDARD]
+
+    @cached_property
+    def derived(self) -> dict[int, Derivation]:
+        open_lines = [at for at, clue in enumerate(self.clues) if not (clue.declared or clue.known)]
+        return derivations(self.values, open_lines, self.anchors)
+
+    def proved(self, at: int) -> bool:
+        found, clue = self.derived.get(at), self.clues[at]
+        return found is not None and (found.chance < PROVED or clue.suspect or clue.worded == SUMMARY)
+
+    @cached_property
+    def data(self) -> list[int]:
+        """The lines that nothing has set aside."""
+        roles = (clue.declared or clue.known or clue.worded for clue in self.clues)
+        kept = (at for at, role in enumerate(roles) if role not in (SUMMARY, LABEL, IGNORED))
+        return [at for at in kept if not self.proved(at) and patterns.counted(self.values[at])]
+
+    @cached_property
+    def standard(self) -> Floats | None:
+        return self.values[self.anchors[0]] if self.anchors else self.given
+
+    @cached_property
+    def apart(self) -> Bools:
+        """Unrelated to the standard, or with none, to most of the other lines."""
+        if self.standard is not None:
+            return patterns.unrelated(self.values, self.standard)
+        peers = self.data[:: -(-len(self.data) // 12) or 1]
+        against = np.zeros((len(peers), len(self.values)), dtype=np.bool_)
+        for row, at in enumerate(peers):
+            against[row] = patterns.unrelated(self.values, self.values[at])
+        others = len(peers) - np.isin(np.arange(len(self.values)), peers)
+        lonely: Bools = (against.sum(axis=0) > 0.7 * others) & (others > 0)
+        return lonely
+
+    @cached_property
+    def shapes(self) -> dict[str, Bools]:
+        return {
+            "a count of the rows": patterns.counts_rows(self.values),
+            "the same throughout": patterns.constant(self.values),
+            "distinct whole numbers, like IDs": patterns.distinct_whole(self.values),
+        }
+
+    @cached_property
+    def finer(self) -> Bools:
+        """Full of fractions, among lines of whole numbers."""
+        fractions = patterns.average(np.ceil(self.values % 1))
+        among_whole = (fractions[self.data] == 0).sum() > max(len(self.data) / 2, 1)
+        finer: Bools = (fractions > 0.3) & among_whole
+        return finer
+
+    @cached_property
+    def copies(self) -> Bools:
+        copies = np.zeros(len(self.values), dtype=np.bool_)
+        if self.standard is not None and self.measured:
+            raters = [at for at in self.data if at not in self.anchors]
+            copies[raters] = patterns.near_copies(self.values[raters], self.standard)
+        return copies
+
+
+Reading = tuple[str, str] | None  # a role, or ASK, with the reason
+ASK = "?"
+
+
+def _declared(seen: Evidence, at: int) -> Reading:
+    return (role, "as declared") if (role := seen.clues[at].declared) else None
+
+
+def _known(seen: Evidence, at: int) -> Reading:
+    return (role, "") if (role := seen.clues[at].known) else None
+
+
+def _worked_out(seen: Evidence, at: int) -> Reading:
+    return (SUMMARY, f"the {seen.derived[at].kind} of other lines") if seen.proved(at) else None
+
+
+def _bookkeeping(seen: Evidence, at: int) -> Reading:
+    shape = next((shape for shape, lines in seen.shapes.items() if lines[at]), None)
+    if not shape or not seen.alike or not seen.apart[at] or seen.clues[at].worded not in ("", STANDARD):
+        return None
+    others = [other for other in seen.data if other != at and not seen.apart[other]]
+    beyond = others[1:] and patterns.outside(seen.values[at], seen.values[others])
+    certain = beyond or (others[1:] and seen.shapes["a count of the rows"][at])
+    return (LABEL if certain else ASK), shape
+
+
+def _worded(seen: Evidence, at: int) -> Reading:
+    role = seen.clues[at].worded
+    if role == SUMMARY and any(
+        at in one.sources for other, one in seen.derived.items() if _is_mean(seen, other)
+    ):
+        return None  # whoever made the sheet counted it among the data
+    return (role, "by its heading") if role else None
+
+
+def _is_mean(seen: Evidence, at: int) -> bool:
+    return seen.derived[at].kind == "mean" and seen.derived[at].chance < PROVED
+
+
+def _perhaps_worked_out(seen: Evidence, at: int) -> Reading:
+    if (found := seen.derived.get(at)) and found.chance < POSSIBLE:
+        return ASK, f"the {found.kind} of other lines"
+    return (ASK, "fractions, where the others are whole numbers") if seen.finer[at] else None
+
+
+def _unrelated(seen: Evidence, at: int) -> Reading:
+    other = "the others" if seen.standard is None else "the standard"
+    return (ASK, f"unrelated to {other}") if seen.alike and seen.apart[at] else None
+
+
+def _near_copy(seen: Evidence, at: int) -> Reading:
+    return (ASK, "all but a copy of the standard") if seen.copies[at] else None
+
+
+class RoleRule(NamedTuple):
+    name: str
+    says: str  # as the manual prints it
+    apply: Callable[[Evidence, int], Reading]
+
+
+RULES = (
+    RoleRule("declared", "It is what you declared it to be", _declared),
+    RoleRule("known", "The roster, the standard's cases or the index's definition names it", _known),
+    RoleRule("worked out", "The mean, sum, SD, median, least, greatest or difference of others", _worked_out),
+    RoleRule("bookkeeping", "It counts the rows, is constant, or holds IDs, and is unrelated", _bookkeeping),
+    RoleRule("worded", "Its heading is a word that calib knows", _worded),
+    RoleRule("perhaps worked out", "It fits a summary, but could by chance", _perhaps_worked_out),
+    RoleRule("unrelated", "It is unrelated to the standard, or to the other raters", _unrelated),
+    RoleRule("near copy", "On a measured index, it is all but a copy of the standard", _near_copy),
+)
+
+
+def give_roles(
+    values: Floats,
+    clues: Sequence[Clues],
+    usual: str,
+    *,
+    alike: bool = True,
+    measured: bool = False,
+    standard: Floats | None = None,
+) -> list[Casting]:
+    """The role of each line of `values` (see `patterns.as_numbers`). It is `usual` if no rule applies.
+
+    `alike` says that the lines should agree with each other, as raters do and items or cases need not.
+    `standard` holds the standard's scores, if it is not one of the lines.
+    """
+    seen = Evidence(values, clues, usual, alike, measured, standard)
+    return [_first_to_apply(seen, at) for at in range(len(clues))]
+
+
+def _first_to_apply(seen: Evidence, at: int) -> Casting:
+    for rule in RULES:
+        if reading := rule.apply(seen, at):
+            role, why = reading
+            return Casting(seen.usual if role == ASK else role, rule.name, why, role == ASK)
+    return Casting(seen.usual, "usual")

@@ -1,0 +1,82 @@
+"""The rules on simulated scores."""
+
+import numpy as np
+import pytest
+
+from calib.sheets.roles.precedence import LABEL, STANDARD, SUMMARY, Clues, give_roles
+
+FORMULAS = {
+    "mean": lambda lines: lines.mean(axis=0).round(1),
+    "sum": lambda lines: lines.sum(axis=0),
+    "SD": lambda lines: lines.std(axis=0, ddof=1).round(2),
+    "median": lambda lines: np.median(lines, axis=0),
+    "least": lambda lines: lines.min(axis=0),
+    "greatest": lambda lines: lines.max(axis=0),
+    "difference": lambda lines: lines[0] - lines[-1],
+}
+
+
+def room(trainees, seed=0, cases=30):
+    rng = np.random.default_rng(seed)
+    standard = rng.integers(5, 50, cases).astype(float)
+    return np.vstack([standard, standard + rng.normal(0, 3, (trainees, cases)).round()])
+
+
+def cast(values, **options):
+    clues = [Clues(known=STANDARD)] + [Clues()] * (len(values) - 1)
+    return give_roles(values, clues, "trainee", **options)
+
+
+@pytest.mark.parametrize("trainees", [3, 12, 30])
+@pytest.mark.parametrize("first", [0, 1])
+def test_every_summary_is_found_beside_all_the_others(trainees, first):
+    scores = room(trainees)
+    table = np.vstack([scores, *(formula(scores[first:]) for formula in FORMULAS.values())])
+    roles = [(one.role, one.doubtful) for one in cast(table)]
+    assert roles == [(STANDARD, False)] + [("trainee", False)] * trainees + [(SUMMARY, False)] * len(FORMULAS)
+
+
+def test_the_mean_of_a_run_of_neighbours_with_blanks_is_found_in_a_large_room():
+    scores = room(300)
+    scores[3, 4] = scores[7, 0] = np.nan
+    table = np.insert(scores, 151, np.nanmean(scores[1:151], axis=0).round(1), axis=0)
+    assert [at for at, one in enumerate(cast(table)) if one.role == SUMMARY] == [151]
+
+
+def test_of_a_rater_and_their_difference_it_is_the_difference_that_goes():
+    scores = room(3)
+    table = np.vstack([scores[0], scores[1:] - scores[0], scores[1:]])
+    assert [one.role for one in cast(table)[1:]] == [SUMMARY] * 3 + ["trainee"] * 3
+
+
+def test_good_raters_on_a_short_scale_are_never_dropped_as_the_median():
+    rng = np.random.default_rng(1)
+    asked = 0
+    for _ in range(200):
+        standard = rng.integers(1, 5, 12).astype(float)
+        errors = rng.choice([-1, 0, 1], (3, 12), p=[0.08, 0.84, 0.08])
+        roles = cast(np.vstack([standard, np.clip(standard + errors, 1, 4)]))
+        assert all(one.role == "trainee" for one in roles[1:])
+        asked += any(one.doubtful for one in roles)
+    assert asked <= 4
+
+
+def test_bookkeeping_is_no_rater_and_noise_or_a_copy_is_asked_about():
+    scores, rng = room(3), np.random.default_rng(5)
+    extra = [
+        np.arange(1, 31),
+        np.full(30, 99),
+        rng.permutation(30) * 7 + 100,
+        rng.integers(5, 50, 30),
+        scores[0],
+    ]
+    roles = cast(np.vstack([scores, *extra]), measured=True)[4:]
+    assert [one.role for one in roles[:3]] == [LABEL] * 3
+    assert [(one.rule, one.doubtful) for one in roles[3:]] == [("unrelated", True), ("near copy", True)]
+
+
+def test_a_declaration_and_the_roster_come_before_the_numbers_and_the_words_after():
+    scores = room(3)
+    table = np.vstack([scores, scores[1:].sum(axis=0), scores[1:].max(axis=0), scores[1:].std(axis=0)])
+    clues = [Clues()] * 4 + [Clues(declared="trainee"), Clues(known="trainee"), Clues(worded=STANDARD)]
+    assert [one.role for one in give_roles(table, clues, "trainee")[4:]] == ["trainee", "trainee", SUMMARY]
