@@ -1,6 +1,5 @@
 """Each analysis with its PDF, and sealing and verifying, as a command, from Python and in the web app."""
 
-import importlib
 import itertools
 import os
 import tempfile
@@ -16,19 +15,13 @@ from benchmarks.classes import class_rows, write_class
 from benchmarks.irt import EXAMPLE, write_responses
 from benchmarks.priors import RESULT, write_panel
 from benchmarks.timing import Result, calib, seconds
+from calib.analyses.catalogue import ANALYSES
+from calib.progress import silent
 from calib.report.pages import write_report
 from calib.web.app import create_app
 from tests.web.pages import TOKEN, file, finished, send
 
 Ways = dict[str, Callable[[], object]]
-FUNCTIONS = {
-    "agree": "agree",
-    "plan": "plan",
-    "bid": "develop_instrument",
-    "priors": "pool_priors",
-    "irt": "analyse_items",
-    "cat": "adaptive_test",
-}
 
 
 def measure() -> list[Result]:
@@ -66,11 +59,9 @@ def _analysis(scratch: Path, client, kind: str, positional: str | None, **argume
     words = [value if key == positional else f"--{key}={value}" for key, value in arguments.items()]
 
     def python() -> None:
-        result = getattr(api, FUNCTIONS[kind])(**arguments)
+        parts = ANALYSES[kind].parts()
         write_report(
-            scratch / "out",
-            kind,
-            importlib.import_module(f"calib.analyses.{kind.replace('cat', 'irt.cat')}.report").page(result),
+            scratch / "out", kind, parts.page(parts.job(ANALYSES[kind].options(**arguments), silent))
         )
 
     def web() -> None:

@@ -25,8 +25,8 @@ from benchmarks.timing import (
     seconds,
     skipped,
 )
+from calib import analyse_items
 from calib.analyses.irt.answers import read_sample
-from calib.analyses.irt.job import analyse_items
 from calib.api.bank import open_bank
 from calib.irt.adaptive import AdaptiveTest, StoppingRules, opening_item
 from calib.irt.fitting import fine_log_likelihood, fit_mixture, fit_one_class

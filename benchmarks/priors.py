@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import PEERS_PYTHON, Result, calib, fails, faster, growth, process, seconds, skipped
-from calib.analyses.priors.job import pool_priors
+from calib import pool_priors
 
 RESULT = {"estimate": -0.009, "se": 0.039, "benefit": "below", "n": 500}
 BINS = [f"{low / 10:g} to {high / 10:g}" for low, high in pairwise(range(-5, 6))]

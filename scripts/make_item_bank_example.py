@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from calib.analyses.irt.job import analyse_items
-from calib.api.bank import Bank, save_bank
+from calib import analyse_items
+from calib.api.bank import save_bank
+from calib.irt.bank import Bank
 from calib.irt.model import GradedModel
 
 FOLDER = Path(__file__).parents[1] / "example_sessions" / "item-bank"

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from calib.analyses.plan.options import RULE
 from calib.errors import InputError
 from calib.session.indices import Index
 
@@ -23,4 +24,7 @@ def index_from_options(table: Mapping[str, Any]) -> Index:
             remedy = f"The settings are {', '.join(Index.model_fields)}."
             raise InputError(f"An index has no setting {key}.", remedy, value=str(key)) from error
         value = str(first["input"])[:60]
+        for option in RULE:
+            if option.name == key:
+                raise option.refusal(f'"{value}"', f"{advice}.") from error
         raise InputError(f'{key} cannot be "{value}".', f"{advice}.", value=value) from error

@@ -1,68 +1,31 @@
 """`calib agree`."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
-from typer import Option
 
+from calib.analyses.agree.options import AgreeOptions
 from calib.cli.common import (
     AsJson,
-    Categories,
-    Ignore,
-    Missing,
-    Nominal,
     NoPdf,
     Out,
-    comma_list,
     print_json,
     print_notes,
     print_table,
     save_report,
     say,
 )
+from calib.cli.options import Given, takes
 
 app = typer.Typer()
 
 
 @app.command()
-def agree(
-    file: Annotated[Path, typer.Argument(help="A table of ratings, in any layout that a session takes.")],
-    tolerance: Annotated[float | None, Option(help="The largest difference that does not matter.")] = None,
-    categories: Categories = None,
-    nominal: Nominal = False,
-    standard: Annotated[str | None, Option(metavar="NAME", help="Take this rater as the standard.")] = None,
-    index: Annotated[
-        str | None, Option(metavar="NAME", help="One of the file's indices, or a built-in one.")
-    ] = None,
-    within: Annotated[
-        float | None, Option(metavar="K", help="Count the scores within K of the standard.")
-    ] = None,
-    cutoff: Annotated[
-        str | None, Option(metavar="CATEGORY", help="The first positive category, for sensitivity.")
-    ] = None,
-    missing: Missing = None,
-    ignore: Ignore = None,
-    out: Out = None,
-    no_pdf: NoPdf = False,
-    as_json: AsJson = False,
-) -> None:
+@takes(AgreeOptions)
+def agree(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson = False) -> None:
     """Agreement statistics for any table of ratings. No verdicts."""
-    from calib.analyses.agree.job import agree
+    from calib.analyses.agree.job import compare_ratings
     from calib.analyses.agree.report import ComparisonView, page
 
-    result = agree(
-        file,
-        tolerance=tolerance,
-        categories=comma_list(categories),
-        nominal=nominal,
-        standard=standard,
-        index=index,
-        within=within,
-        cutoff=cutoff,
-        missing=missing or (),
-        ignore=ignore or (),
-    )
+    result = compare_ratings(AgreeOptions.among(given))
     view = ComparisonView(result)
     if as_json:
         print_json(result.to_json())

@@ -1,141 +1,63 @@
 """`calib cat` and `calib simulate cat`."""
 
-import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
-from typer import Argument, Option
 
+from calib.analyses.irt.cat.options import CatSimulationOptions, LiveOptions, ReplayOptions
 from calib.cli import common
 from calib.cli.common import (
     AsJson,
-    Categories,
-    Dask,
-    Ignore,
-    Missing,
     NoPdf,
     Out,
-    Seed,
-    Workers,
     note,
     print_notes,
     print_table,
     say,
 )
+from calib.cli.options import Given, takes
 from calib.errors import InputError
 
 if TYPE_CHECKING:
-    from calib.api.cat import AdaptiveResults, LiveStep
+    from calib.irt.results import AdaptiveResults, LiveStep
 
 app = typer.Typer()
 simulate = typer.Typer()
 
 PEOPLE_PRINTED = 30
-BANK_HELP = "A model saved by `calib irt --save`, or a table: item, a, b1, b2, ..."
-TargetSe = Annotated[float, Option("--se", help="Stop once the standard error is this small.")]
-MaxItems = Annotated[int, Option(help="Stop after this many questions.")]
-FirstItem = Annotated[
-    str | None, Option(metavar="ITEM", help="Start with this item. [default: the most informative]")
-]
 
 
 @app.command()
-def cat(
-    bank: Annotated[Path, Argument(help=BANK_HELP)],
-    responses: Annotated[
-        Path | None, Option(metavar="FILE", help="Replay these stored answers, instead of asking.")
-    ] = None,
-    target_se: TargetSe = 0.2,
-    max_items: MaxItems = 10,
-    first_item: FirstItem = None,
-    conventional: Annotated[
-        bool, Option("--conventional", help="Ignore a mixture's classes, and use its one-class model.")
-    ] = False,
-    class_probabilities: Annotated[
-        Path | None, Option(metavar="FILE", help="For a replay: each person's known class probabilities.")
-    ] = None,
-    categories: Categories = None,
-    missing: Missing = None,
-    ignore: Ignore = None,
-    name: Annotated[str, Option(help="Who is taking a live test.")] = "Respondent",
-    out: Out = None,
-    no_pdf: NoPdf = False,
-    as_json: AsJson = False,
-) -> None:
+@takes(ReplayOptions, LiveOptions)
+def cat(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson = False) -> None:
     """Give an adaptive test: live, or replayed on stored answers."""
-    from calib.api.bank import open_bank
-    from calib.api.cat import adaptive_test, next_question
+    from calib.analyses.irt.bank_files import read_bank
+    from calib.analyses.irt.cat.job import live_step, replay
 
-    if responses:
-        results = adaptive_test(
-            bank,
-            responses,
-            target_se=target_se,
-            max_items=max_items,
-            first_item=first_item,
-            conventional=conventional,
-            class_probabilities=class_probabilities,
-            **common.coding(categories, missing, ignore),
-        )
-    elif class_probabilities:
+    if given["responses"]:
+        results = replay(ReplayOptions.among(given))
+    elif given["class_probabilities"]:
         raise InputError("Class probabilities are for a replay.", "Give --responses too, or leave them out.")
     else:
-        step = functools.partial(
-            next_question,
-            open_bank(bank),
-            target_se=target_se,
-            max_items=max_items,
-            first_item=first_item,
-            conventional=conventional,
-            name=name,
+        given["bank"] = read_bank(given["bank"])
+        results = _interview(
+            lambda answers: live_step(LiveOptions.among(given | {"answers_so_far": answers}))
         )
-        results = _interview(step)
     _present(results, out, no_pdf=no_pdf, as_json=as_json)
 
 
 @simulate.command("cat")
-def simulate_tests(
-    bank: Annotated[Path | None, Argument(help=f"{BANK_HELP} [default: a simulated example]")] = None,
-    responses: Annotated[
-        Path | None, Option(metavar="FILE", help="Pick the people from these answers, as the paper does.")
-    ] = None,
-    people: Annotated[int, Option(help="People in each data set.")] = 1000,
-    datasets: Annotated[int, Option("--datasets", "--replicates", help="Data sets to simulate.")] = 100,
-    target_se: TargetSe = 0.2,
-    max_items: MaxItems = 10,
-    first_item: FirstItem = None,
-    categories: Categories = None,
-    missing: Missing = None,
-    ignore: Ignore = None,
-    seed: Seed = 0,
-    workers: Workers = None,
-    dask: Dask = None,
-    out: Out = None,
-    no_pdf: NoPdf = False,
-    as_json: AsJson = False,
-) -> None:
+@takes(CatSimulationOptions)
+def simulate_tests(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson = False) -> None:
     """How far adaptive tests go wrong when they ignore latent classes."""
     from calib.analyses.irt.cat import simulation_report as report
-    from calib.api.cat_simulation import simulate_cat
+    from calib.analyses.irt.cat.simulation import run_cat_study
 
     with common.progress_bar() as progress:
-        result = simulate_cat(
-            bank,
-            responses,
-            people=people,
-            datasets=datasets,
-            target_se=target_se,
-            max_items=max_items,
-            first_item=first_item,
-            **common.coding(categories, missing, ignore),
-            seed=seed,
-            workers=workers,
-            dask=dask,
-            progress=progress,
-        )
+        result = run_cat_study(CatSimulationOptions.among(given), progress)
     if as_json:
         common.print_json(result.to_json())
     else:

@@ -26,19 +26,6 @@ Date = Annotated[
     typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The date on the certificates."),
 ]
 Trainer = Annotated[str | None, typer.Option(metavar="NAME", help="Who signs the certificates.")]
-Seed = Annotated[int, typer.Option(min=0, help="Seed for the random numbers.")]
-Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. [default: all cores]")]
-Dask = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
-Categories = Annotated[
-    str | None, typer.Option(metavar="A,B,C", help="The scale's categories, from lowest to highest.")
-]
-Nominal = Annotated[bool, typer.Option("--nominal", help="The categories have no order.")]
-Missing = Annotated[
-    list[str] | None, typer.Option(metavar="CODE", help="A number or word that means a blank. Repeatable.")
-]
-Ignore = Annotated[
-    list[str] | None, typer.Option(metavar="HEADING", help="Leave this column out. Repeatable.")
-]
 
 COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow", "review": "yellow"}
 GAP, NARROWEST_NAME = 3, 7  # characters
@@ -76,11 +63,6 @@ def print_notes(lines: Iterable[str]) -> None:
 
 def comma_list(text: str | None) -> list[str] | None:
     return None if text is None else [part.strip() for part in text.split(",") if part.strip()]
-
-
-def coding(categories: str | None, missing: list[str] | None, ignore: list[str] | None) -> dict[str, Any]:
-    """The options that say how to read a table of answers, as keyword arguments."""
-    return {"categories": comma_list(categories) or (), "missing": missing or (), "ignore": ignore or ()}
 
 
 def print_json(document: Any) -> None:

@@ -4,78 +4,47 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
+from calib.analyses.irt.options import IrtOptions
 from calib.cli import common
 from calib.cli.common import (
     AsJson,
-    Categories,
-    Dask,
-    Ignore,
-    Missing,
     NoPdf,
     Out,
-    Seed,
-    Workers,
     note,
     print_notes,
     print_table,
     say,
 )
+from calib.cli.options import Given, takes
 
 if TYPE_CHECKING:
-    from calib.analyses.irt.job import ItemAnalysis
+    from calib.irt.analysis import ItemAnalysis
 
 app = typer.Typer()
 
 
 @app.command()
+@takes(IrtOptions)
 def irt(
-    responses: Annotated[Path, Argument(help="A row per respondent: an ID, then a column per item.")],
-    classes: Annotated[str, Option(metavar="RANGE", help="Numbers of latent classes to compare.")] = "1-3",
-    groups: Annotated[
-        Path | None, Option(metavar="FILE", help="Known groups to test for DIF: an ID, then one column each.")
-    ] = None,
-    covariates: Annotated[
-        Path | None, Option(metavar="FILE", help="What may explain the classes: an ID, then one column each.")
-    ] = None,
-    categories: Categories = None,
-    missing: Missing = None,
-    ignore: Ignore = None,
-    starts: Annotated[int, Option(help="Random starts for each mixture.")] = 20,
-    bootstrap: Annotated[
-        int, Option(metavar="N", help="Run the bootstrap likelihood ratio test with N replicates.")
-    ] = 0,
+    given: Given,
     save: Annotated[
         Path | None, Option(metavar="BANK", help="Save the chosen model for `calib cat`, such as bank.json.")
     ] = None,
-    seed: Seed = 0,
-    workers: Workers = None,
-    dask: Dask = None,
     out: Out = None,
     no_pdf: NoPdf = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit the graded response model, with latent classes and DIF."""
-    from calib.analyses.irt.job import analyse_items
-    from calib.api.bank import check_destination, save_bank
+    from calib.analyses.irt.bank_files import check_destination
+    from calib.analyses.irt.job import fit_items
+    from calib.api.bank import save_bank
 
     if save:
-        check_destination(save, inputs=[responses, groups, covariates])
+        check_destination(save, inputs=[value for value in given.values() if isinstance(value, Path)])
     with common.progress_bar() as progress:
-        result = analyse_items(
-            responses,
-            classes=classes,
-            groups=groups,
-            covariates=covariates,
-            **common.coding(categories, missing, ignore),
-            starts=starts,
-            bootstrap=bootstrap,
-            seed=seed,
-            workers=workers,
-            dask=dask,
-            progress=progress,
-        )
+        result = fit_items(IrtOptions.among(given), progress)
     if as_json:
         common.print_json(result.to_json())
     else:

@@ -3,23 +3,26 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
+from typing import Any
 
 from markupsafe import Markup, escape
 
 from calib.agreement.measured import Measured
+from calib.analyses.catalogue import ANALYSES
+from calib.analyses.options import Options
+from calib.analyses.priors.options import RoomBiasOptions
 from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import sha256
 from calib.progress import Progress
-from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
+from calib.remedies import Notice, UseOption, UseSetting
+from calib.session.folder import Session
 from calib.session.people import indices_called
 from calib.session.results import Assessment
-from calib.session.settings import SETTINGS_FILE
 from calib.wording import listing
 
 WAITING = "This section is still being computed. The verdicts are final."
-CODING = ("categories", "missing_codes", "ignore")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Section:
     file: str  # where its body is kept between runs
     source: str  # all that it is made from
     make: Callable[[Progress], Markup]
+    settings: dict[str, UseSetting]  # each option's key in session.toml
     body: Markup | None = None
     problem: str | None = None
 
@@ -43,88 +47,60 @@ class Section:
         try:
             return replace(self, body=self.body or self.make(progress))
         except InputError as error:
-            return replace(self, problem=f"{self.title} could not be added to the report. {error}")
+            ways = (self.settings.get(way.name) if isinstance(way, UseOption) else way for way in error.ways)
+            problem = f"{self.title} could not be added to the report. {error.message}"
+            return replace(self, problem=Notice(problem, *filter(None, ways)))
 
 
 def sections_of(assessment: Assessment) -> Iterator[Section]:
     session = assessment.session
-    instrument, priors = session.settings.instrument, session.settings.priors
-
-    def section(
-        title: str, name: str, facts: object, files: list[str | None], make: Callable[[Progress], Markup]
-    ) -> Section:
-        from importlib.metadata import version
-
-        source = json.dumps(
-            [version("calib-audit"), facts, [file and sha256(session.named(file)) for file in files]]
-        )
-        return Section(title, f".sections/{name}.html", source, make)
-
+    instrument = session.settings.instrument
     if instrument:
-        files = [instrument.responses, instrument.experts, instrument.domains]
-        facts = instrument.model_dump(include={"reverse", "cuts", "priors", *CODING})
-        yield section(
-            "The instrument", "instrument", facts, files, lambda p: _instrument(session.folder, instrument, p)
-        )
+        make = partial(_analysis, "bid")
+        yield _section(session, "The instrument", "instrument", "instrument", ANALYSES["bid"].options, make)
     if instrument and instrument.item_analysis:
-        yield section(
-            "Item analysis",
-            "items",
-            instrument.model_dump(include={"classes", *CODING}),
-            [instrument.responses],
-            lambda p: _items(session.folder, instrument, p),
-        )
-    if priors:
-        biases = [priors.index, {name: _biases(assessment, name) for name in assessment.indices}]
-        yield section(
-            "The room's bias against expectations",
-            "priors",
-            biases,
-            [priors.answers, priors.earlier],
-            lambda _: _priors(assessment, priors),
-        )
+        yield _section(session, "Item analysis", "items", "instrument", ANALYSES["irt"].options, _items)
+    if session.settings.priors:
+        biases = {name: _biases(assessment, name) for name in assessment.indices}
+        title, make = "The room's bias against expectations", partial(_priors, assessment)
+        yield _section(session, title, "priors", "priors", RoomBiasOptions, make, biases)
 
 
-def _within(folder: Path, name: str | None) -> Path | None:
-    return folder / name if name else None
+def _section(
+    session: Session,
+    title: str,
+    name: str,
+    table: str,
+    model: type[Options],
+    make: Callable[[dict[str, Any], Progress], Markup],
+    facts: object = None,
+) -> Section:
+    """`table` of session.toml gives the options. The section is made again when they or `facts` change."""
+    from importlib.metadata import version
 
-
-def _instrument(folder: Path, settings: InstrumentSettings, progress: Progress) -> Markup:
-    from calib.analyses.bid.job import develop_instrument
-    from calib.analyses.bid.report import section
-
-    result = develop_instrument(
-        _within(folder, settings.responses),
-        experts=_within(folder, settings.experts),
-        domains=_within(folder, settings.domains),
-        reverse=settings.reverse,
-        cuts=settings.cuts,
-        priors=settings.priors,
-        categories=settings.categories,
-        missing=settings.missing_codes,
-        ignore=settings.ignore,
-        progress=progress,
+    options = [one for one in model.described().values() if one.setting]
+    values = {one.name: getattr(getattr(session.settings, table), one.setting) for one in options}
+    files = {one.name: values[one.name] for one in options if one.kind == "file"}
+    hashes = {key: file and sha256(session.named(file)) for key, file in files.items()}
+    paths = {key: session.folder / file if file else None for key, file in files.items()}
+    return Section(
+        title,
+        f".sections/{name}.html",
+        json.dumps([version("calib-audit"), values | hashes, facts]),
+        partial(make, values | paths),
+        {one.name: UseSetting(one.setting, table=(table,)) for one in options},
     )
-    return section(result, level=3)
 
 
-def _items(folder: Path, settings: InstrumentSettings, progress: Progress) -> Markup:
-    from calib.analyses.irt.job import analyse_items
-    from calib.analyses.irt.report import section
+def _analysis(kind: str, values: dict[str, Any], progress: Progress) -> Markup:
+    parts = ANALYSES[kind].parts()
+    return parts.section(parts.job(ANALYSES[kind].options(**values), progress), level=3)
 
-    if settings.responses is None:
-        raise InputError(
-            "item_analysis needs responses.", "Name the file under [instrument].", file=SETTINGS_FILE
-        )
-    result = analyse_items(
-        folder / settings.responses,
-        classes=settings.classes,
-        categories=settings.categories,
-        missing=settings.missing_codes,
-        ignore=settings.ignore,
-        progress=progress,
-    )
-    return section(result, level=3)
+
+def _items(values: dict[str, Any], progress: Progress) -> Markup:
+    if values["responses"] is None:
+        raise InputError("It needs the participants' answers.", "Name their file.", UseOption("responses"))
+    return _analysis("irt", values, progress)
 
 
 def _biases(assessment: Assessment, index: str) -> list[float]:
@@ -137,17 +113,17 @@ def _biases(assessment: Assessment, index: str) -> list[float]:
     ]
 
 
-def _priors(assessment: Assessment, settings: PriorsSettings) -> Markup:
+def _priors(assessment: Assessment, values: dict[str, Any], _: Progress) -> Markup:
     from calib.analyses.priors.job import room_bias
     from calib.analyses.priors.report import section
 
+    options = RoomBiasOptions(**values)
     measured = {name: index for name, index in assessment.indices.items() if not index.graded}
-    names = indices_called(settings.index, measured) if settings.index else list(measured)
+    names = indices_called(options.index, measured) if options.index else list(measured)
     if len(names) != 1:
-        remedy = f"Set index under [priors] to a measured index: {listing(measured, last='or')}."
+        remedy = f"Name a measured index: {listing(measured, last='or')}."
         raise InputError(
-            "It is not clear which index the expectations are about.", remedy, file=SETTINGS_FILE
+            "It is not clear which index the expectations are about.", remedy, UseOption("index")
         )
-    folder = assessment.session.folder
-    biases, earlier = _biases(assessment, names[0]), _within(folder, settings.earlier)
-    return section(room_bias(folder / settings.answers, biases, index=names[0], earlier=earlier), level=3)
+    biases = _biases(assessment, names[0])
+    return section(room_bias(options.answers, biases, index=names[0], earlier=options.earlier), level=3)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from calib.arrays import Bools, Floats, Ints
-from calib.errors import InputError
 from calib.irt.model import BLANK, GradedModel, TraitGrid
 from calib.irt.posterior import TINY, TraitScores
 
@@ -26,15 +25,6 @@ class StoppingRules:
     first_item: int
     target_se: float = TARGET_SE
     max_items: int = MAX_ITEMS
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.target_se < 1:
-            raise InputError(
-                f"The standard error to stop at is {self.target_se:g}.",
-                "Give a number from 0 to below 1, such as 0.2. It is 1 before any question is asked.",
-            )
-        if self.max_items < 1:
-            raise InputError(f"The test may ask {self.max_items} questions.", "Allow at least one.")
 
 
 @dataclass(frozen=True)

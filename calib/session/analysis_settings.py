@@ -1,25 +1,37 @@
-"""The tables of session.toml that add an analysis to the trainer's report."""
+"""The tables of session.toml that add an analysis to the trainer's report, made from its options."""
 
-from typing import Literal
+from typing import Any, Literal
 
+from pydantic import create_model
+
+from calib.analyses.bid.options import BidOptions
+from calib.analyses.irt.options import IrtOptions
+from calib.analyses.options import Option, Options
+from calib.analyses.priors.options import RoomBiasOptions
 from calib.session.indices import Label, Strict
 
 
-class InstrumentSettings(Strict):
-    responses: str | None = None
-    experts: str | None = None
-    domains: str | None = None
-    reverse: tuple[Label, ...] = ()
-    categories: tuple[Label, ...] = ()
-    missing_codes: tuple[Label, ...] = ()
-    ignore: tuple[Label, ...] = ()
-    cuts: Literal["equal", "cohen"] = "equal"
-    priors: Literal["robust", "paper"] = "robust"
-    item_analysis: bool = False
-    classes: Label = "1-3"
+def _key(option: Option) -> tuple[Any, Any]:
+    """Its type and default."""
+    if option.choices:
+        return Literal[tuple(option.choices)], option.default
+    if option.required or option.default is None:
+        return (str, ...) if option.required else (str | None, None)
+    return tuple[Label, ...] if option.kind in ("list", "repeated") else Label, option.default
 
 
-class PriorsSettings(Strict):
-    answers: str
-    index: str | None = None
-    earlier: str | None = None
+def _keys(model: type[Options]) -> dict[str, Any]:
+    return {one.setting: _key(one) for one in model.described().values() if one.setting}
+
+
+# The order of the keys is part of a session's state, and of its sealed rules.
+_instrument = _keys(BidOptions) | {"item_analysis": (bool, False)}
+_instrument |= {key: own for key, own in _keys(IrtOptions).items() if key not in _instrument}
+
+
+class InstrumentSettings(create_model("Instrument", __base__=Strict, **_instrument)):  # type: ignore[misc]
+    pass
+
+
+class PriorsSettings(create_model("Priors", __base__=Strict, **_keys(RoomBiasOptions))):  # type: ignore[misc]
+    pass

@@ -1,17 +1,17 @@
 """Asking for an analysis, waiting for it, and reading it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from flask import Blueprint, Response, g, request, url_for
 
+from calib.analyses.catalogue import ANALYSES
 from calib.api.cat import next_question
 from calib.errors import InputError
-from calib.web.analysis_fields import CODING, OFFERS
+from calib.web.analysis_fields import form_fields, form_options
 from calib.web.forms import Field, FieldError, blamed, given, posted, read, remember, typed, uploads, words
 from calib.web.views import BOTH, app_state, download, found, page, submitted
-from calib.workspace.analyses import Analysis, Kind, instrument_items, perform
+from calib.workspace.analyses import Analysis, instrument_items, perform
 from calib.workspace.downloads import Download
 from calib.workspace.sittings import ANSWERS
 
@@ -23,7 +23,7 @@ DOMAINS = Field(
 
 @pages.get("/")
 def offers() -> Response:
-    return page("analyses", offers=OFFERS, analyses=app_state().analyses.all(), jobs=app_state().jobs)
+    return page("analyses", offers=ANALYSES, analyses=app_state().analyses.all(), jobs=app_state().jobs)
 
 
 def _fields(kind: str) -> list[Field]:
@@ -31,17 +31,13 @@ def _fields(kind: str) -> list[Field]:
     sessions = {"": "No session: a built-in rule"} | {
         one.key: one.title for one in app_state().workspace.sessions()
     }
-    return [
-        replace(
-            one, choices=files if one.kind == "file" else sessions if one.name == "session" else one.choices
-        )
-        for one in found(OFFERS.get(kind)).fields
-    ]
+    fields = form_fields(found(ANALYSES.get(kind)).options, {"file": files, "session": sessions})
+    return [one for one in fields if one.name != "reverse"]  # the table of items has a tick for each
 
 
 def _chosen_files(kind: str) -> dict[str, str]:
     """An upload goes on the shelf at once, so that it is still chosen if the form comes back."""
-    names = [one.name for one in found(OFFERS.get(kind)).fields if one.kind == "file"]
+    names = [one.name for one in found(ANALYSES.get(kind)).options.described().values() if one.kind == "file"]
     kept = {name: app_state().analyses.shelve(file) for name in names for file in uploads(f"{name}.new")}
     remember(**kept)
     return {name: typed(name) for name in names if typed(name)} | kept
@@ -59,7 +55,7 @@ def _form(kind: str, values: Mapping[str, str]) -> Response:
     fields, values = _fields(kind), posted() or values
     items = _items(values) if kind == "bid" else None
     return page(
-        "ask", kind=kind, fields=fields, offer=OFFERS[kind], values=values, domains=DOMAINS, items=items
+        "ask", kind=kind, fields=fields, offer=ANALYSES[kind], values=values, domains=DOMAINS, items=items
     )
 
 
@@ -70,7 +66,7 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
             app_state().analyses.file(key) if key else None
             for key in map(values.get, ("responses", "experts"))
         )
-        coding = {one.name: words(values.get(one.name, "")) for one in CODING}
+        coding = {name: words(values.get(name, "")) for name in ("categories", "missing", "ignore")}
         names, problem = instrument_items(responses, experts, **coding), None
     except InputError as error:
         names, problem = [], error
@@ -83,7 +79,7 @@ def _begin(kind: str) -> str:
     for one in fields:
         if one.kind == "file" and one.required and one.name not in files:
             raise FieldError(one.name, "Choose a file.")
-    options = given(read(one for one in fields if one.kind != "file"))
+    options = form_options(ANALYSES[kind].options, given(read(one for one in fields if one.kind != "file")))
     if kind == "bid":
         options |= _item_choices(by_file="domains" in files)
     if kind == "sitting":
@@ -93,7 +89,7 @@ def _begin(kind: str) -> str:
     if "session" in options:
         options["session"] = str(app_state().workspace.folders()[options["session"]])
     form = {name: text for name, text in request.form.items() if name != "once"} | files
-    analysis = app_state().analyses.add(cast(Kind, kind), files, options, form)
+    analysis = app_state().analyses.add(kind, files, options, form)
     if kind == "sitting":
         return url_for("live.sitting", number=analysis.number)
     return start(analysis)
@@ -145,7 +141,7 @@ def result(number: int) -> Response:
         g.error, g.posted = job.outcome, record.form | {"form": "ask"}
         g.blamed = blamed(job.outcome)
         return _form(record.kind, record.form)
-    return page("analysis", analysis=analysis, offer=OFFERS[record.kind], job=job)
+    return page("analysis", analysis=analysis, offer=ANALYSES[record.kind], job=job)
 
 
 @pages.get("/<int:number>/files/<name>")

@@ -1,9 +1,8 @@
 """Analyses that are kept: each is a numbered folder with what was asked for and, once made, its reports."""
 
 import datetime
-import importlib
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +11,7 @@ from markupsafe import Markup
 from pydantic import BaseModel, ValidationError
 
 from calib import strict_json
+from calib.analyses.catalogue import ANALYSES, BANK, WORKBOOK
 from calib.day.examples import examples
 from calib.errors import InputError
 from calib.files import bundled, cannot_change, write_whole
@@ -21,14 +21,13 @@ from calib.sheets.grids import is_sheet_file
 from calib.sheets.limits import MAX_FILE_BYTES, refuse_beyond
 from calib.workspace.uploads import Upload, safe_path
 
-RECORD, SECTION, REPORT, BANK = "analysis.json", "section.html", "report", "bank.json"
-DOWNLOADS = (f"{REPORT}.pdf", f"{REPORT}.html", "results.xlsx", "results.json", BANK)
-Kind = Literal["bid", "priors", "irt", "cat", "sitting", "agree", "plan"]
+RECORD, SECTION, REPORT = "analysis.json", "section.html", "report"
+DOWNLOADS = (f"{REPORT}.pdf", f"{REPORT}.html", WORKBOOK, "results.json", BANK)
 
 
 class Record(BaseModel):
     format: Literal[1] = 1
-    kind: Kind
+    kind: str  # a key of ANALYSES
     time: datetime.datetime
     files: dict[str, str]  # arguments that are files, by their key on the shelf
     options: dict[str, Any]  # the other arguments
@@ -103,12 +102,13 @@ class Analyses:
     def get(self, number: int) -> Analysis | None:
         folder = self.folder / "analyses" / str(number)
         try:
-            return Analysis(folder, Record.model_validate_json((folder / RECORD).read_bytes()))
+            record = Record.model_validate_json((folder / RECORD).read_bytes())
         except (OSError, ValidationError):
             return None
+        return Analysis(folder, record) if record.kind in ANALYSES else None
 
     def add(
-        self, kind: Kind, files: dict[str, str], options: dict[str, Any], form: dict[str, str]
+        self, kind: str, files: dict[str, str], options: dict[str, Any], form: dict[str, str]
     ) -> Analysis:
         record = Record(kind=kind, time=datetime.datetime.now(), files=files, options=options, form=form)
         analysis = Analysis(numbered_folder(self.folder / "analyses"), record)
@@ -133,7 +133,7 @@ def numbered_folder(parent: Path) -> Path:
 
 
 def instrument_items(responses: Path | None, experts: Path | None, **coding: list[str]) -> list[str]:
-    from calib.analyses.bid.job import MOST_ITEMS
+    from calib.analyses.bid.options import MOST_ITEMS
     from calib.analyses.bid.ratings import read_ratings
     from calib.sheets.coding import Coding
     from calib.sheets.responses import read_responses
@@ -145,36 +145,13 @@ def instrument_items(responses: Path | None, experts: Path | None, **coding: lis
 
 def perform(analysis: Analysis, arguments: Mapping[str, Any], progress: Progress) -> None:
     """Write the reports. The section comes last, as the mark that all of them are whole."""
-    kind, folder = analysis.record.kind, analysis.folder
-    result = _result(kind, arguments, progress)
+    kind, folder = ANALYSES[analysis.record.kind], analysis.folder
+    parts = kind.parts()
+    result = parts.job(kind.options(**arguments), progress)
     progress("Writing the report", 0, 0)
-    report = importlib.import_module(
-        f"calib.analyses.{'irt.cat' if kind in ('cat', 'sitting') else kind}.report"
-    )
     write_whole(folder / "results.json", strict_json.dumps(result.to_json()))
-    for name, content in _extras(kind, result).items():
-        write_whole(folder / name, content)
-    analysis.record.notes = write_report(folder, REPORT, report.page(result)).notes
+    for name, content in parts.downloads.items():
+        write_whole(folder / name, content(result))
+    analysis.record.notes = write_report(folder, REPORT, parts.page(result)).notes
     analysis.save()
-    write_whole(folder / SECTION, report.section(result))
-
-
-def _result(kind: Kind, arguments: Mapping[str, Any], progress: Progress) -> Any:
-    import calib
-
-    long: dict[str, str] = {"bid": "develop_instrument", "irt": "analyse_items", "plan": "plan"}
-    quick = {"priors": "pool_priors", "cat": "adaptive_test", "sitting": "next_question", "agree": "agree"}
-    function: Callable[..., Any] = getattr(calib, (long | quick)[kind])
-    result = function(**arguments, progress=progress) if kind in long else function(**arguments)
-    return result.so_far if kind == "sitting" else result
-
-
-def _extras(kind: Kind, result: Any) -> dict[str, bytes]:
-    if kind not in ("irt", "cat", "sitting"):
-        return {}
-    from calib.analyses.irt.workbooks import adaptive_workbook, analysis_workbook
-    from calib.api.bank import bank_bytes
-
-    if kind == "irt":
-        return {"results.xlsx": analysis_workbook(result), BANK: bank_bytes(result.bank)}
-    return {"results.xlsx": adaptive_workbook(result)}
+    write_whole(folder / SECTION, parts.section(result))

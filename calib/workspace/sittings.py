@@ -1,7 +1,8 @@
 """One person at an adaptive test. Every answer is saved at once, so the test can be taken up again."""
 
-from calib.api.cat import LiveStep, next_question
+from calib.api.cat import next_question
 from calib.files import locked
+from calib.irt.results import LiveStep
 from calib.workspace.analyses import Analyses, Analysis
 
 ANSWERS = "answers_so_far"

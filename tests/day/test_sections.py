@@ -6,6 +6,7 @@ import pytest
 
 import calib
 from calib.day import sections
+from calib.remedies import UseSetting
 
 
 @pytest.fixture
@@ -27,15 +28,15 @@ def test_verdicts_do_not_wait_for_the_sampler_and_a_re_run_does_not_call_it(day,
         '[instrument]\nresponses = "responses.csv"\nexperts = "experts.csv"\n'
         "item_analysis = true\nclasses = 1",
     )
-    on_disk, real = [], sections._instrument
+    on_disk, real = [], sections._analysis
 
     def watched(*arguments):
         on_disk.append(len(json.loads((day / "output" / "results.json").read_text())["trainees"]))
         return real(*arguments)
 
-    monkeypatch.setattr(sections, "_instrument", watched)
+    monkeypatch.setattr(sections, "_analysis", watched)
     pages = [calib.run(day, pdf=False).report.read_text("utf-8") for _ in range(2)]
-    assert on_disk == [12]
+    assert on_disk == [12, 12]  # once for each section
     assert pages[0] == pages[1]
     assert all(words in pages[0] for words in ("keep, revise or drop", "Item curves"))
 
@@ -57,5 +58,5 @@ def test_priors_use_the_rooms_biases_and_an_earlier_sessions_results(day):
 def test_a_section_that_cannot_be_made_costs_no_verdict(day):
     add(day, '[priors]\nanswers = "expectations.csv"')
     done = calib.run(day, pdf=False)
-    assert "Set index under [priors]" in done.notes[0]
+    assert done.notes[0].ways == (UseSetting("index", table=("priors",)),)
     assert len(done.files) == 12

@@ -19,7 +19,7 @@ def test_an_undeclared_code_brings_the_form_back_with_its_file(client, examples,
     upload = {"responses.new": file("answers.csv", path.read_bytes())}
     begun = send(client, "/analyses/new/irt", "ask", upload, classes="1")
     refused = finished(client, begun.request.path)
-    assert (at_fault(refused), form(refused, "ask")["responses"]) == (["responses"], "answers.csv")
+    assert (at_fault(refused), form(refused, "ask")["responses"]) == (["missing"], "answers.csv")
     assert "--missing" not in refused.text
     address = send(client, refused, "ask", missing="-99").request.path
     finished(client, address)

@@ -15,6 +15,7 @@ from calib.agreement.panel import Panel, graded_panel, measured_panel
 from calib.agreement.repeats import Repeatability, Repeats, compare_repeats, repeatability
 from calib.analyses.agree.ratings import Ratings
 from calib.arrays import Floats, Ints
+from calib.remedies import Notice, UseOption
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, cases_named
 from calib.session.frame import Frame, IndexScores
@@ -194,12 +195,14 @@ def _rater_notes(ratings: Ratings, raters: dict[str, RaterComparison]) -> Iterat
 
 
 def _without_standard(index: Index, raters: int) -> Iterator[str]:
-    remedy = "name one rater as the standard (--standard)"
+    remedy, way = "name one rater as the standard", UseOption("standard")
     if unused := [key for key in ("tolerance", "within", "cutoff") if getattr(index, key) is not None]:
-        yield f"With no standard, nothing is done with {listing(unused, last='or')}. For that, {remedy}."
+        yield Notice(
+            f"With no standard, nothing is done with {listing(unused, last='or')}. For that, {remedy}.", way
+        )
     elif raters == 2:
         wanted = "Cohen's kappa" if index.graded else "limits of agreement"
-        yield f"For the two raters' {wanted}, {remedy}."
+        yield Notice(f"For the two raters' {wanted}, {remedy}.", way)
 
 
 def _panel_notes(frame: Frame, table: Floats, panel: Panel) -> Iterator[str]:
@@ -223,4 +226,7 @@ def _panel_notes(frame: Frame, table: Floats, panel: Panel) -> Iterator[str]:
     values = table[given]
     like_grades = values.size and np.ptp(values) <= FEW_STEPS and not (values % 1).any()
     if like_grades and not frame.index.graded and frame.index.tolerance is None:
-        yield "The ratings were read as measurements. If they are grades, list them with --categories."
+        yield Notice(
+            "The ratings were read as measurements. If they are grades, list them in order.",
+            UseOption("categories"),
+        )

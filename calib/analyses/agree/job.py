@@ -6,9 +6,11 @@ from itertools import chain
 from typing import Any
 
 from calib.analyses.agree.comparison import Comparison, compare
+from calib.analyses.agree.options import AgreeOptions
 from calib.analyses.agree.ratings import read_ratings
 from calib.analyses.index_options import index_from_options
 from calib.errors import InputError
+from calib.remedies import UseOption
 from calib.session.gathering import Papers, sort_entries
 from calib.session.indices import built_in, built_in_tables
 from calib.session.people import People, indices_called
@@ -17,7 +19,7 @@ from calib.sheets.cells import Cell, name_key
 from calib.sheets.entries import Entry, IndexWords, SheetHint
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.reading import read_scores
-from calib.sheets.table import Source, source_sheets
+from calib.sheets.table import source_sheets
 from calib.wording import listing
 
 UNNAMED = "Ratings"
@@ -25,55 +27,29 @@ NOT_AVAILABLE = ("NA", "N/A", "NaN")  # as statistics programs write a blank
 SCALE = ("components", "constant", "categories", "grade_letters", "cutoff", "unit")
 
 
-def agree(
-    source: Source,
-    *,
-    tolerance: float | None = None,
-    categories: Sequence[str | float] | None = None,
-    nominal: bool = False,
-    standard: str | None = None,
-    index: str | None = None,
-    within: float | None = None,
-    cutoff: str | float | None = None,
-    missing: Sequence[str | float] = (),
-    ignore: Sequence[str] = (),
-) -> Comparison:
-    """Compare each rater with the standard, if there is one, and the whole panel with itself.
-
-    `source` is a file or a DataFrame in any layout that a session takes. `categories` lists a graded scale in
-    order. `standard` names the rater to take as the standard. `index` picks one of several indices in a
-    file, and brings a built-in index's tolerance and range.
-
-    >>> import pandas as pd
-    >>> table = pd.DataFrame({"Case": [1, 2, 3, 4], "Standard": [10, 20, 30, 40], "Ana": [11, 19, 33, 41]})
-    >>> agree(table, tolerance=5).raters["Ana"].agreement.bias
-    1.0
-    """
-    sheets = source_sheets(source)
-    _check_ignored(sheets, ignore)
-    given: dict[str, Any] = {
-        "tolerance": tolerance,
-        "categories": categories,
-        "within": within,
-        "cutoff": cutoff,
-    }
-    asked = {key: value for key, value in given.items() if value is not None} | {"nominal": nominal}
-    name = _index_name(index)
-    declared = tuple(str(category) for category in (() if categories is None else categories))
-    hint = SheetHint(standard=standard, ignore=ignore)
+def compare_ratings(options: AgreeOptions) -> Comparison:
+    sheets = source_sheets(options.source)
+    _check_ignored(sheets, options.ignore)
+    given = {key: getattr(options, key) for key in ("tolerance", "categories", "within", "cutoff", "nominal")}
+    asked = {key: value for key, value in given.items() if value is not None}
+    name = _index_name(options.index)
+    declared = tuple(str(category) for category in asked.get("categories", ()))
+    hint = SheetHint(standard=options.standard, ignore=options.ignore)
     reading = read_scores(
         sheets, _vocabulary(sheets, name, declared), lambda _: hint, any_index=name or UNNAMED
     )
     entries = _of_one_index(reading.entries, name, sheets[0])
-    if standard and all(entry.trainee is not None for entry in entries):
+    if options.standard and all(entry.trainee is not None for entry in entries):
         raters = listing(dict.fromkeys(str(entry.trainee) for entry in entries), 12)
-        raise sheets[0].error(f'No rater is called "{standard}".', f"The raters are {raters}.")
+        raise sheets[0].error(
+            f'No rater is called "{options.standard}".', f"The raters are {raters}.", UseOption("standard")
+        )
 
     name = entries[0].index
-    table = _built_in_scale(name, whole=index is not None, asked=asked) | asked
-    if cutoff is not None and "categories" not in table and not nominal:
-        raise InputError("A cut-off needs a graded scale here.", "List the scale with --categories.")
-    papers = Papers(name, index_from_options(_completed(table, entries, missing)))
+    table = _built_in_scale(name, whole=options.index is not None, asked=asked) | asked
+    if options.cutoff is not None and "categories" not in table and not options.nominal:
+        raise InputError("A cut-off needs a graded scale here.", "List the grades.", UseOption("categories"))
+    papers = Papers(name, index_from_options(_completed(table, entries, options.missing)))
     typed = dict.fromkeys(entry.trainee for entry in entries if entry.trainee is not None)
     sort_entries(entries, {name: papers}, People(Settings(), [], typed))
     result = compare(read_ratings(papers), reading.sheets)
@@ -89,14 +65,19 @@ def _check_ignored(sheets: Sequence[Sheet], ignore: Sequence[str]) -> None:
         cells = (cell.text for sheet in sheets for row in sheet.rows for cell in row)
         if name_key(heading) not in map(name_key, chain((sheet.name or "" for sheet in sheets), cells)):
             raise InputError(
-                f'There is no column "{heading}" to ignore.', "Check its spelling.", file=sheets[0].file
+                f'There is no column "{heading}" to ignore.',
+                "Check its spelling.",
+                UseOption("ignore"),
+                file=sheets[0].file,
             )
 
 
 def _index_name(typed: str | None) -> str | None:
     names = indices_called(typed, built_in()) if typed else []
     if names[1:]:
-        raise InputError(f'"{typed}" could be {listing(names, last="or")}.', "Name one.", value=typed)
+        raise InputError(
+            f'"{typed}" could be {listing(names, last="or")}.', "Name one.", UseOption("index"), value=typed
+        )
     return names[0] if names else typed
 
 
@@ -121,7 +102,7 @@ def _of_one_index(entries: list[Entry], name: str | None, sheet: Sheet) -> list[
         raise sheet.error("No ratings were found.", "Give a Case column, then a column for each rater.")
     if name not in found and (name or found[1:]):
         problem = f"The file holds {listing(found)}."
-        raise InputError(problem, f'Choose with --index, as in --index "{found[0]}".', file=sheet.file)
+        raise InputError(problem, "Choose one.", UseOption("index", f'"{found[0]}"'), file=sheet.file)
     return [entry for entry in entries if entry.index == (name or found[0])]
 
 
@@ -146,7 +127,7 @@ def _completed(table: dict[str, Any], entries: list[Entry], missing: Sequence[st
         categories = _values([entry.cell for entry in entries], skipped)
         if len(categories) < 2:
             raise InputError(
-                "The ratings hold fewer than two categories.", "List the scale with --categories."
+                "The ratings hold fewer than two categories.", "List the grades.", UseOption("categories")
             )
         return table | {"missing_codes": codes, "categories": categories}
     words = [
@@ -156,7 +137,9 @@ def _completed(table: dict[str, Any], entries: list[Entry], missing: Sequence[st
         found = listing(_values(words, skipped), 12)
         raise words[0].error(
             f"The ratings are words ({found}), and calib does not guess their order.",
-            "List them from lowest to highest with --categories, or add --nominal if they have no order.",
+            "List them from lowest to highest, or say that they have no order.",
+            UseOption("categories"),
+            UseOption("nominal"),
         )
     return table | {"missing_codes": codes}
 

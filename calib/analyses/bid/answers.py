@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from calib.analyses.bid.options import FEWEST_RESPONDENTS
 from calib.bid.answers import pairwise_correlations, standardise
 from calib.errors import InputError
+from calib.remedies import Notice, UseOption
 from calib.sheets.responses import Responses
 from calib.wording import count, exact, listing
 
-FEWEST_RESPONDENTS = 10
 ALIKE = 1 - 1e-9
 
 
@@ -64,7 +65,7 @@ def _check_sums(responses: Responses) -> None:
 
 def doubtful_answers(responses: Responses) -> list[str]:
     """An answer far from all the others, such as 99 on a scale of 1 to 5, can decide a correlation."""
-    found = []
+    found: list[str] = []
     for item, column in enumerate(responses.values.T):
         for sign in (1, -1):
             *others, farthest = np.unique(sign * column[np.isfinite(column)]) / 2  # halved: no gap overflows
@@ -72,7 +73,11 @@ def doubtful_answers(responses: Responses) -> list[str]:
             if others[1:] and (farthest - others[-1]) / spans >= others[-1] - others[0]:
                 cell = responses.cell(int(np.nanargmax(sign * column)), item)
                 found.append(
-                    f'{cell.place}: {cell.text} is far from the other answers to "{responses.items[item]}", '
-                    "and was used as it stands. If it means no answer, declare it with --missing."
+                    Notice(
+                        f"{cell.place}: {cell.text} is far from the other answers "
+                        f'to "{responses.items[item]}", and was used as it stands. '
+                        "If it means no answer, declare it as a blank.",
+                        UseOption("missing"),
+                    )
                 )
     return found

@@ -3,74 +3,50 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import get_args
 
 import numpy as np
 
 from calib.analyses.bid.answers import check_answers, doubtful_answers
+from calib.analyses.bid.options import FEWEST_ITEMS_IN_DOMAIN, MOST_ITEMS, BidOptions
 from calib.analyses.bid.ratings import read_ratings
-from calib.analyses.checks import check_choice, check_seed
 from calib.analyses.reading import reading_notes
 from calib.arrays import Ints
 from calib.bid.development import Instrument, develop
-from calib.bid.experts import Cuts, Priors
 from calib.bid.result import BidResult
 from calib.errors import InputError
-from calib.progress import Progress, silent
+from calib.progress import Progress
+from calib.remedies import UseOption
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.coding import Coding, Labels
+from calib.sheets.coding import Coding
 from calib.sheets.responses import distinct_names, read_responses
 from calib.sheets.table import Source, read_table
 from calib.wording import count, listing
 
-MOST_ITEMS = 100
 MOST_DOMAINS = 10
-FEWEST_ITEMS_IN_DOMAIN = 3
 ONLY_DOMAIN = "All items"
 
 
-def develop_instrument(
-    responses: Source | None = None,
-    *,
-    experts: Source | None = None,
-    domains: Source | Mapping[str, str] | None = None,
-    reverse: Iterable[str] = (),
-    cuts: Cuts = "equal",
-    priors: Priors = "robust",
-    seed: int = 0,
-    categories: Labels = (),
-    missing: Labels = (),
-    ignore: Sequence[str] = (),
-    progress: Progress = silent,
-) -> BidResult:
-    """Join experts' 1 to 4 relevance ratings with participants' answers (Jiang et al. 2014). Either will do.
-
-    `domains` is a table with `item` and `domain`, or a mapping from item to domain.
-    `reverse` names the items that are scored backwards; calib never reverses one by itself.
-    For the responses, `categories` lists answers in words from lowest to highest, `missing` the codes that
-    mean no answer, and `ignore` the columns that are no items.
-
-    >>> result = develop_instrument(experts=[[4, 4, 3], [3, 2, 1]])
-    >>> [item.advice for item in result.items]
-    ['keep', 'drop']
-    """
-    check_choice("cuts", cuts, get_args(Cuts))
-    check_choice("priors", priors, get_args(Priors))
-    check_seed(seed)
-    coding = Coding(categories, missing, ignore)
-    answers = None if responses is None else read_responses(responses, coding=coding)
-    ratings = None if experts is None else read_ratings(experts, answers.items if answers else ())
+def assess_instrument(options: BidOptions, progress: Progress) -> BidResult:
+    coding = Coding(options.categories, options.missing, options.ignore)
+    answers = None if options.responses is None else read_responses(options.responses, coding=coding)
+    ratings = (
+        None if options.experts is None else read_ratings(options.experts, answers.items if answers else ())
+    )
     if answers:
         headings, items = answers.item_cells, answers.items
     elif ratings:
         headings, items = ratings.items, [cell.text for cell in ratings.items]
     else:
-        raise InputError("There is nothing to analyse.", "Give the responses, the experts' ratings, or both.")
+        raise InputError(
+            "There is nothing to analyse.",
+            "Give the responses, the experts' ratings, or both.",
+            UseOption("experts"),
+        )
     if len(items) > MOST_ITEMS:
         raise headings[MOST_ITEMS].error(
             f"There are {len(items):,} items.", f"calib takes up to {MOST_ITEMS}."
         )
-    names, domain_of = _read_domains(domains, items, headings)
+    names, domain_of = _read_domains(options.domains, items, headings)
     notes = list(ratings.notes) if ratings else []
     values = None
     if answers:
@@ -82,8 +58,10 @@ def develop_instrument(
             notes.append(f"Respondents left out for having no answers: {listing(empty, most=8)}.")
     rated = ratings.values[_positions(ratings.items, items, headings)] if ratings else None
     panel = ratings.experts if ratings else []
-    instrument = Instrument(items, names, domain_of, panel, rated, values, _reversed_items(reverse, items))
-    result = develop(instrument, cuts, priors, seed, progress)
+    instrument = Instrument(
+        items, names, domain_of, panel, rated, values, _reversed_items(options.reverse, items)
+    )
+    result = develop(instrument, options.cuts, options.priors, options.seed, progress)
     return replace(result, warnings=tuple(doubtful_answers(answers) if answers else ()), notes=tuple(notes))
 
 
@@ -134,7 +112,9 @@ def _domain_key(label: Cell) -> str:
 def _domain_cells(source: Source | Mapping[str, str]) -> tuple[list[Cell], list[Cell]]:
     if isinstance(source, Mapping):
         if not source:
-            raise InputError("No item has a domain.", "Give each item one, or leave the domains out.")
+            raise InputError(
+                "No item has a domain.", "Give each item one, or leave the domains out.", UseOption("domains")
+            )
         table = read_table(list(source.items()))
         return table.column(0), [row[-1] for row in table.rows]
     table = read_table(source, prefer=("domains", "items"))
@@ -163,5 +143,9 @@ def _reversed_items(reverse: Iterable[str], items: Sequence[str]) -> frozenset[s
     ]
     for name in names:
         if name_key(name) not in spelling:
-            raise InputError(f'There is no item "{name}" to reverse.', f"The items are {listing(items, 12)}.")
+            raise InputError(
+                f'There is no item "{name}" to reverse.',
+                f"The items are {listing(items, 12)}.",
+                UseOption("reverse"),
+            )
     return frozenset(spelling[name_key(name)] for name in names)

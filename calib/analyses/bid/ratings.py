@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calib.analyses.bid.options import MOST_EXPERTS
 from calib.analyses.reading import reading_notes
 from calib.arrays import Floats
 from calib.sheets.cells import Cell, heading_key, name_key
@@ -14,7 +15,6 @@ from calib.sheets.responses import distinct_names
 from calib.sheets.summaries import is_remark, is_sure_summary
 from calib.sheets.table import ARRAY, Source, Table, read_table
 
-MOST_EXPERTS = 100
 WORDS = {"not": 1, "irrelevant": 1, "somewhat": 2, "quite": 3, "highly": 4, "very": 4}
 RATING_IN_WORDS = re.compile(rf"(?:([1-4]) )?({'|'.join(WORDS)})(?: relevant)?(?: ([1-4]))?")
 ITEM_LABEL = re.compile(r"(items?|questions?|q|statements?)( ?(\d+|no|number|id|name|code))?")

@@ -12,6 +12,7 @@ from calib.errors import InputError
 from calib.irt.analysis import Sample
 from calib.irt.bank import Bank, BankItem
 from calib.irt.model import BLANK
+from calib.remedies import Notice, UseOption
 from calib.sheets.cells import name_key
 from calib.sheets.coding import Coding
 from calib.sheets.responses import Responses, read_responses
@@ -21,7 +22,7 @@ from calib.wording import count, listing
 FEWEST_PEOPLE, FEWEST_ITEMS = 20, 3
 MOST_ITEMS, MOST_ANSWERS, MOST_CATEGORIES = 200, 2_000_000, 15
 WIDEST_GAP = 3  # an answer further than this from all the others is a slip or a code for "no answer"
-MISSING_REMEDY = "Correct it, or if it stands for no answer, declare it with --missing."
+MISSING_REMEDY = "Correct it, or if it stands for no answer, declare it as a blank.", UseOption("missing")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def read_stored_answers(source: Source, bank: Bank, coding: Coding | None = None
         choices = bank.items[at].choices
         for row in np.flatnonzero((answers < choices[0]) | (answers > choices[-1])).tolist():
             cell = table.cell(row, column)
-            raise cell.error(not_a_choice(bank.items[at], cell.text), MISSING_REMEDY)
+            raise cell.error(not_a_choice(bank.items[at], cell.text), *MISSING_REMEDY)
 
     notes, given = reading_notes(table.file, table.ignored), np.isfinite(values)
     if not given.any():
@@ -124,7 +125,8 @@ def _item(table: Responses, at: int) -> BankItem:
     if len(categories) > MOST_CATEGORIES:
         raise table.item_cells[at].error(
             f"{table.items[at]} has {len(categories)} different answers; an item may have {MOST_CATEGORIES}.",
-            "If the column is no item, leave it out (--ignore). Or group its answers into fewer categories.",
+            "If the column is no item, leave it out. Or group its answers into fewer categories.",
+            UseOption("ignore"),
         )
     return BankItem(table.items[at], tuple(int(category) for category in categories))
 
@@ -141,7 +143,7 @@ def _refuse_strays(table: Responses) -> None:
         cell = table.cell(row, column)
         raise cell.error(
             f"The answer {cell.text} is far from the others, which run from {main[0]:g} to {main[-1]:g}.",
-            MISSING_REMEDY,
+            *MISSING_REMEDY,
         )
 
 
@@ -154,9 +156,12 @@ def _gap_notes(items: Sequence[BankItem]) -> list[str]:
     if not gapped:
         return []
     return [
-        f"There is a gap in the categories used for {listing(gapped, most=4)}. "
-        "The answers that were given are treated as neighbouring categories. "
-        "If one of them stands for no answer, declare it with --missing."
+        Notice(
+            f"There is a gap in the categories used for {listing(gapped, most=4)}. "
+            "The answers that were given are treated as neighbouring categories. "
+            "If one of them stands for no answer, declare it as a blank.",
+            UseOption("missing"),
+        )
     ]
 
 

@@ -8,6 +8,7 @@ from calib.analyses.irt.bank_checks import MOST_ITEMS, REMEDY, build_model, item
 from calib.errors import InputError
 from calib.irt.bank import Bank, BankItem
 from calib.irt.model import GradedModel
+from calib.remedies import TakeStep
 from calib.sheets.cells import name_key
 
 FORMAT = 1
@@ -63,7 +64,8 @@ def read_saved_model(content: bytes, file: str) -> Bank:
         detail = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise InputError(
             f"This is not a model saved by calib, or it is damaged ({detail}).",
-            "Save it again with `calib irt RESPONSES --save BANK`.",
+            "Save it again from an item analysis.",
+            TakeStep("irt"),
             file=file,
         ) from error
     items = tuple(BankItem(item.name, tuple(item.categories), item.text) for item in saved.items)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from calib.analyses.irt.bank_checks import MOST_ITEMS, REMEDY, build_model, item_problem, shares_problem
 from calib.irt.bank import Bank, BankItem
+from calib.remedies import TakeStep
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.coding import NO_ANSWER
 from calib.sheets.responses import TOTAL_HEADING
@@ -108,7 +109,9 @@ def _layout(table: Table) -> _Layout:
     guessing = table.find("c", "g", "guessing")
     if guessing is not None and any(cell.numeric and cell.number() for cell in table.column(guessing)):
         raise table.header[guessing].error(
-            "The graded response model has no guessing parameter.", "Calibrate the items with `calib irt`."
+            "The graded response model has no guessing parameter.",
+            "Calibrate the items with an item analysis.",
+            TakeStep("irt"),
         )
     slope = table.require("a", "a1", "slope", "discrimination")
     name = table.find("item", "name", "item name", "item id", "id")

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from calib.analyses.checks import check_seed
 from calib.analyses.index_options import index_from_options
+from calib.analyses.plan.options import MOST_CASES, USUAL_CASES, PlanOptions
 from calib.analyses.plan.planning import make_plan, passing_curves
 from calib.analyses.plan.plans import PassCurves, Plans
 from calib.analyses.plan.simulation import Course
 from calib.errors import InputError
-from calib.progress import Progress, silent
+from calib.progress import Progress
+from calib.remedies import UseOption
 from calib.session.folder import open_session
 from calib.session.frame import IndexScores
 from calib.session.gathering import gather
@@ -20,36 +21,14 @@ from calib.session.people import indices_called
 from calib.session.scores import read_index
 from calib.wording import listing
 
-USUAL_CASES, MOST_CASES = 30, 1000
 OWN_RULE = "Your rule"
 QUICK_RATERS, QUICK_BIASES = 2000, (0, 1)
 
 
-def plan(
-    session: Path | str | None = None,
-    *,
-    index: str | None = None,
-    rule: Mapping[str, Any] | None = None,
-    cases: int | None = None,
-    span: tuple[float, float] | None = None,
-    good: float | None = None,
-    poor: float | None = None,
-    target: float = 0.05,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Plans:
-    """Plan each index of a session, a built-in `index`, or a `rule` of your own; with none of these, PAR.
-
-    `rule` has the keys of an [index.NAME] table, and is laid over the index's own. The cases are the
-    session's standard if it has one, unless `span` gives the scores over which to spread them. `good` and
-    `poor` are the true SDs of a rater who should pass and one who should fail, or their true kappas if the
-    rule is about kappa.
-
-    >>> plan(index="PAR", cases=30)["PAR"].rates.false_pass < 0.05
-    True
-    """
-    _check_numbers(span, good, poor, target)
-    check_seed(seed)
+def plan_rules(options: PlanOptions, progress: Progress) -> Plans:
+    session, index, rule, span = options.session, options.index, options.rule, options.span
+    if span and not -math.inf < span[0] < span[1] < math.inf:
+        raise InputError("The span must run from a lower score to a higher one.", None, UseOption("span"))
     known = _of_session(session) if session else {name: (one, None) for name, one in built_in().items()}
     if index is None and not session:
         known = {OWN_RULE: (Index(), None)} if rule else {"PAR": known["PAR"]}
@@ -57,22 +36,31 @@ def plan(
         known = {
             name: known[name] for name in _called(index, {name: one for name, (one, _) in known.items()})
         }
-    if len(known) > 1 and (rule or span or good is not None or poor is not None):
+    if len(known) > 1 and (rule or span or options.good is not None or options.poor is not None):
         raise InputError(
-            "Say which index these options are for.", f"Add --index with {listing(known, last='or')}."
+            "Say which index these options are for.",
+            f"Choose {listing(known, last='or')}.",
+            UseOption("index"),
         )
     plans = Plans()
     for name, (own, scores) in known.items():
         course = _course(own, rule or {}, scores, span)
-        n = _case_count(course, cases)
+        n = _case_count(course, options.cases)
         plans[name] = make_plan(
-            name, course, n, good=good, poor=poor, target=target, seed=seed, progress=progress
+            name,
+            course,
+            n,
+            good=options.good,
+            poor=options.poor,
+            target=options.target,
+            seed=options.seed,
+            progress=progress,
         )
     return plans
 
 
 def passing_curve(index: Index, cases: int = USUAL_CASES) -> PassCurves:
-    """A quick look at a rule, on assumed cases. `calib.report.plan.curve_chart` draws it."""
+    """A quick look at a rule, on assumed cases."""
     course = _course(index, {}, None, None)
     return passing_curves(course, _case_count(course, cases), biases=QUICK_BIASES, raters=QUICK_RATERS)
 
@@ -80,15 +68,20 @@ def passing_curve(index: Index, cases: int = USUAL_CASES) -> PassCurves:
 def _of_session(path: Path | str) -> dict[str, tuple[Index, IndexScores | None]]:
     papers = gather(open_session(path)).papers
     if not papers:
-        remedy = "Add an [index.NAME] table to session.toml, or leave the session out and give --index."
-        raise InputError("The session has no index yet.", remedy, file=str(path))
+        remedy = "Give it one, or leave the session out and name a built-in index."
+        raise InputError("The session has no index yet.", remedy, UseOption("index"), file=str(path))
     return {name: (own.index, read_index(own)) for name, own in papers.items()}
 
 
 def _called(typed: str, indices: Mapping[str, Index]) -> list[str]:
     if names := indices_called(typed, indices):
         return names
-    raise InputError(f'There is no index "{typed}".', f"Choose {listing(indices, last='or')}.", value=typed)
+    raise InputError(
+        f'There is no index "{typed}".',
+        f"Choose {listing(indices, last='or')}.",
+        UseOption("index"),
+        value=typed,
+    )
 
 
 def _course(
@@ -96,13 +89,15 @@ def _course(
 ) -> Course:
     changed = index_from_options(index.model_dump(exclude_unset=True) | dict(rule))
     if not changed.requirements:
-        criterion = "--min-kappa" if changed.graded else "--tolerance"
-        raise InputError("There is no pass rule to plan.", f"Give a criterion, such as {criterion}.")
+        criterion = UseOption("min_kappa" if changed.graded else "tolerance")
+        raise InputError("There is no pass rule to plan.", "Give a criterion.", criterion)
     if span and (
         changed.graded or (changed.range and not changed.range[0] <= span[0] < span[1] <= changed.range[1])
     ):
         raise InputError(
-            "The span does not fit this index.", "Give two scores inside a measured index's range."
+            "The span does not fit this index.",
+            "Give two scores inside a measured index's range.",
+            UseOption("span"),
         )
     if scores is None or span or changed.categories != index.categories:
         return Course.assuming(changed, span)
@@ -115,19 +110,7 @@ def _case_count(course: Course, asked: int | None) -> int:
         return max(USUAL_CASES if course.assumed else len(course.cases), fewest)
     if not fewest <= asked <= MOST_CASES:
         remedy = f"A verdict needs at least {fewest}, and the planner takes up to {MOST_CASES:,}."
-        raise InputError(f"The number of cases cannot be {asked:,}.", remedy, value=str(asked))
-    return asked
-
-
-def _check_numbers(
-    span: tuple[float, float] | None, good: float | None, poor: float | None, target: float
-) -> None:
-    if not 0.01 <= target <= 0.5:
         raise InputError(
-            f"The target cannot be {target:g}.", "Give a share from 0.01 to 0.5, such as 0.05 for 5%."
+            f"The number of cases cannot be {asked:,}.", remedy, UseOption("cases"), value=str(asked)
         )
-    if span and not -math.inf < span[0] < span[1] < math.inf:
-        raise InputError("The span must run from a lower score to a higher one.")
-    for skill in (good, poor):
-        if skill is not None and not 0 < skill < math.inf:
-            raise InputError(f"A rater's true SD or kappa cannot be {skill:g}.", "Give a number above 0.")
+    return asked

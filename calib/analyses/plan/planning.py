@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from calib.analyses.options import about
 from calib.analyses.plan.plans import Bounds, Curve, PassCurves, Plan, Rater, Rates
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Bools, Floats
 from calib.errors import InputError
 from calib.progress import Progress, silent
+from calib.remedies import UseOption
 from calib.session.indices import Index
 from calib.wording import number
 
@@ -134,12 +136,15 @@ def _kinds(
     course: Course, bounds: Bounds, good: float | None, poor: float | None
 ) -> dict[str, tuple[float, float]]:
     """Each kind of rater's bias and SD, the good one first."""
-    good_sd = _two_figures(GOOD * bounds.typical_sd) if good is None else _sd_of(course, bounds, good)
-    poor_sd = _two_figures(POOR * bounds.typical_sd) if poor is None else _sd_of(course, bounds, poor)
+    with about("good"):
+        good_sd = _two_figures(GOOD * bounds.typical_sd) if good is None else _sd_of(course, bounds, good)
+    with about("poor"):
+        poor_sd = _two_figures(POOR * bounds.typical_sd) if poor is None else _sd_of(course, bounds, poor)
     if bounds.sd and not good_sd < bounds.sd < poor_sd:
         line = f"an SD of {bounds.sd:.3g}" if bounds.kappa is None else f"a kappa of {number(bounds.kappa)}"
         remedy = f"The rule draws the line at {line}. Put the good rater inside it and the poor one beyond."
-        raise InputError("No number of cases can pass that good rater and fail that poor one.", remedy)
+        way = UseOption("poor" if good_sd < bounds.sd else "good")
+        raise InputError("No number of cases can pass that good rater and fail that poor one.", remedy, way)
     kinds = {"good": (0.0, good_sd)}
     if bounds.sd:
         kinds["scattered"] = 0.0, poor_sd

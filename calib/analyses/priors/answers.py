@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calib.analyses.priors.columns import LARGEST, SMALLEST, Columns, find_columns
+from calib.analyses.priors.columns import Columns, find_columns
+from calib.analyses.priors.options import LARGEST, SMALLEST
 from calib.analyses.reading import reading_notes
 from calib.arrays import Floats
 from calib.priors.beliefs import Form

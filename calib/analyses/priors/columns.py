@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from calib.analyses.priors.options import LARGEST, SMALLEST
 from calib.priors.beliefs import Form
 from calib.priors.pieces import Steps
 from calib.sheets.cells import DASHES, Cell, name_key, parse_number
 from calib.sheets.table import Table
 
-LARGEST, SMALLEST = 1e12, 1e-12
 MOST_BINS = 200
 HEADINGS: dict[Form, list[tuple[str, ...]]] = {
     "normal": [

@@ -6,11 +6,9 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
-from calib.analyses.checks import check_choice, check_range
 from calib.analyses.priors.answers import MOST_NAMED, read_answers
-from calib.analyses.priors.columns import LARGEST, SMALLEST
+from calib.analyses.priors.options import LARGEST, SMALLEST, PriorsOptions
 from calib.analyses.priors.survey import Selection, select
 from calib.errors import InputError
 from calib.priors.analysis import analyse, expected_side
@@ -18,6 +16,7 @@ from calib.priors.appraisal import Side, Z
 from calib.priors.beliefs import Form
 from calib.priors.pieces import Estimate
 from calib.priors.result import PriorsResult, Question, RoomBias
+from calib.remedies import Notice, UseOption
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_content
 from calib.sheets.table import Source
@@ -27,60 +26,38 @@ LOPSIDED = 0.1  # of an interval's width, between its centre and the estimate
 FEW_TRAINEES = 10
 
 
-def pool_priors(
-    answers: Source,
-    *,
-    estimate: float | None = None,
-    se: float | None = None,
-    interval: tuple[float, float] | None = None,
-    benefit: Side | None = None,
-    null: float = 0.0,
-    pilot: float | None = None,
-    pilot_se: float | None = None,
-    pilot_interval: tuple[float, float] | None = None,
-    n: int | None = None,
-    outcome_sd: float | None = None,
-    power: float = 0.8,
-    robust_weight: float = 0.2,
-    where: str | Sequence[str] = (),
-    group: str | None = None,
-    weights: str | None = None,
-    form: Form | None = None,
-    quantity: str = "Effect",
-) -> PriorsResult:
-    """Pool experts' priors as exact mixtures and update each with a result, as the SCUT paper does.
-
-    `answers` has one row per expert. `estimate` comes with its `se` or its 95% `interval`, and with
-    `benefit`: the side of `null` that is good. `pilot` gives an objective prior in the same way.
-    `n`, the observations behind the estimate, or `outcome_sd` for a trial of two equal arms, gives
-    each prior's worth and a sample size. `group` and `weights` name columns, and `where` holds
-    filters such as "role!=resident".
-
-    >>> import pandas as pd
-    >>> answers = pd.DataFrame({"mean": [-0.09], "sd": [0.17]})
-    >>> result = pool_priors(answers, estimate=-0.009, se=0.03903, benefit="below")
-    >>> round(result.pool().after.chance("below"), 3)
-    0.634
-    """
-    data = _estimate("estimate", estimate, se, interval)
-    objective = _estimate("pilot's estimate", pilot, pilot_se, pilot_interval)
-    check_choice("benefit", benefit, get_args(Side))
-    check_choice("form", form, get_args(Form))
-    check_range("value that means no effect", null, -LARGEST, LARGEST)
-    check_range("power", power, 0.5, 0.999)
-    check_range("robust weight", robust_weight, 0.001, 0.999)
-    if data and not benefit:
+def pool_answers(options: PriorsOptions) -> PriorsResult:
+    data = _estimate(options, "estimate", "se", "interval")
+    objective = _estimate(options, "pilot", "pilot_se", "pilot_interval")
+    if data and not options.benefit:
         raise InputError(
             "calib cannot tell which direction is a benefit.",
-            f"Set benefit to below or above (--benefit), for the side of {exact(null)} that is good.",
+            f"Say which side of {exact(options.null)} is good: below or above.",
+            UseOption("benefit"),
         )
-    unit_sd = _unit_sd(data, n, outcome_sd)
-    filters = [where] if isinstance(where, str) else where
-    selection = select(read_answers(answers), where=filters, group=group, weights=weights, form=form)
-    side = benefit or expected_side(selection.survey, null)
-    notes = [] if benefit else [_assumption(side, null)]
-    question = Question(data, side, not benefit, null, objective, unit_sd, power, robust_weight, quantity)
-    return _result(selection, question, notes, form)
+    unit_sd = _unit_sd(data, options.n, options.outcome_sd)
+    filters = [options.where] if isinstance(options.where, str) else options.where
+    selection = select(
+        read_answers(options.answers),
+        where=filters,
+        group=options.group,
+        weights=options.weights,
+        form=options.form,
+    )
+    side = options.benefit or expected_side(selection.survey, options.null)
+    notes = [] if options.benefit else [_assumption(side, options.null)]
+    question = Question(
+        data,
+        side,
+        not options.benefit,
+        options.null,
+        objective,
+        unit_sd,
+        options.power,
+        options.robust_weight,
+        options.quantity,
+    )
+    return _result(selection, question, notes, options.form)
 
 
 def room_bias(
@@ -130,49 +107,64 @@ def _result(
 
 
 def _assumption(side: Side, null: float) -> str:
-    return (
+    return Notice(
         f"No direction of benefit was given. calib assumed that values {side} {exact(null)} are good, "
-        "as the panel's mean lies there. Set it (--benefit) if that is wrong."
+        "as the panel's mean lies there. If that is wrong, say which side is good.",
+        UseOption("benefit"),
     )
 
 
-def _estimate(
-    name: str, value: float | None, se: float | None, interval: tuple[float, float] | None
-) -> Estimate | None:
+def _estimate(options: PriorsOptions, *names: str) -> Estimate | None:
+    """`names` are those of a value, its standard error and its interval."""
+    value, se, interval = (getattr(options, name) for name in names)
+    of_value, of_se, of_interval = (options.described()[name] for name in names)
+    name = of_value.label.lower()
     if value is None and se is None and interval is None:
         return None
     if (se is None) == (interval is None):
-        raise InputError(f"The {name} needs a standard error or a 95% interval.", "Give one of the two.")
+        raise InputError(
+            f"The {name} needs a standard error or a 95% interval.",
+            "Give one of the two.",
+            UseOption(of_se.name),
+            UseOption(of_interval.name),
+        )
     if interval is not None:
         low, high = interval
         if not low < high:
-            raise InputError(f"The interval {low:g} to {high:g} does not rise.", "Give its lower end first.")
+            raise InputError(
+                f"The interval {low:g} to {high:g} does not rise.",
+                "Give its lower end first.",
+                UseOption(of_interval.name),
+            )
         se, centre = (high - low) / (2 * Z), (low + high) / 2
         value = centre if value is None else value
         if abs(value - centre) > LOPSIDED * (high - low):
             raise InputError(
                 f"The {name}, {value:g}, is not near the middle of its interval, {low:g} to {high:g}.",
                 "Check the signs. For a ratio, give logarithms throughout, the experts' answers included.",
+                UseOption(of_value.name),
             )
+        try:
+            of_value.check(value)
+            of_se.check(se)
+        except InputError as error:
+            raise InputError(error.problem, error.remedy, UseOption(of_interval.name)) from error
     if value is None or se is None:
-        raise InputError(f"There is a standard error but no {name}.", "Give both.")
-    check_range(name, value, -LARGEST, LARGEST)
-    check_range(f"standard error of the {name}", se, SMALLEST, LARGEST)
+        raise InputError(f"There is a standard error but no {name}.", "Give both.", UseOption(of_value.name))
     return Estimate(float(value), float(se))
 
 
 def _unit_sd(data: Estimate | None, n: int | None, outcome_sd: float | None) -> float | None:
     if n is not None and (data is None or outcome_sd is not None):
         raise InputError(
-            "n is the number of observations behind the estimate.",
+            "The number of observations is that behind the estimate.",
             "Give it with an estimate, or give the outcome's SD instead of it.",
+            UseOption("n"),
         )
     if data and n is not None:
-        check_range("number of observations", n, 1, LARGEST)
         return data.se * math.sqrt(n)
     if outcome_sd is None:
         return None
-    check_range("outcome's SD", outcome_sd, SMALLEST, LARGEST)
     return 2 * outcome_sd  # two arms of n/2 differ with a standard error of 2 SD/√n
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calib.analyses.options import about
 from calib.analyses.priors.answers import MOST_NAMED, ExpertAnswers, bounded_number, unanswered
 from calib.arrays import Bools, Floats
 from calib.errors import InputError
@@ -43,7 +44,8 @@ def select(
 ) -> Selection:
     table, notes = answers.table, list(answers.notes)
     reasons = _reasons(answers, where, form)
-    weighting = table.require(weights) if weights else None
+    with about("weights"):
+        weighting = table.require(weights) if weights else None
     weight = np.ones(len(table.rows))
     if weighting is not None:
         weight[reasons == ""] = [_weight(row[weighting]) for row in _kept_rows(table, reasons == "")]
@@ -57,7 +59,8 @@ def select(
         raise table.error(f"No expert is left to pool: each {why}.", "Give at least one complete answer.")
 
     names = [name for name, keep in zip(answers.names, kept, strict=True) if keep]
-    grouping = table.require(group) if group else table.find("group")
+    with about("group"):
+        grouping = table.require(group) if group else table.find("group")
     attributes = _attributes(answers, kept, grouping, weighting, notes)
     numbers = {name: rows[kept] for name, rows in answers.numbers.items() if not np.isnan(rows[kept]).all()}
     beliefs = Beliefs({name: _form(answers, name, rows) for name, rows in numbers.items()})
@@ -83,7 +86,8 @@ def _reasons(answers: ExpertAnswers, where: Sequence[str], form: Form | None) ->
     if form:
         reasons[~gave[form] if form in gave else slice(None)] = f"gave no answer in the form {form}"
     for condition in where:
-        reasons[~_meets(answers.table, condition)] = f"did not meet {condition}"
+        with about("where"):
+            reasons[~_meets(answers.table, condition)] = f"did not meet {condition}"
     for at in np.flatnonzero(~np.any(list(gave.values()), axis=0)).tolist():
         reasons[at] = (
             f"left {answers.unfinished[at]} empty" if at in answers.unfinished else "left the form blank"

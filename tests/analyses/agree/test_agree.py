@@ -8,7 +8,7 @@ import pytest
 from openpyxl import Workbook
 from pytest import approx
 
-from calib.analyses.agree.job import agree
+from calib import agree
 from calib.errors import InputError
 
 

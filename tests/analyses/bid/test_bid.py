@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from calib.analyses.bid.job import develop_instrument
+from calib import develop_instrument
 from calib.analyses.bid.report import section
 from calib.analyses.bid.summary import BidSummary
 from calib.api.bid_draws import save_draws

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from calib.analyses.bid.simulation import simulate_bid
+from calib import simulate_bid
 from calib.bid.answers import standardise
 from calib.bid.modes import climb
 from calib.bid.simulation import Batch, SimulatedPanel, equation_11

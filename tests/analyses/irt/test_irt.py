@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from calib.analyses.irt.job import analyse_items, parse_classes
+from calib import analyse_items
+from calib.analyses.irt.job import parse_classes
 from calib.analyses.irt.report import page
 from calib.errors import InputError
 

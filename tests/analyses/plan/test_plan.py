@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 from scipy.special import bdtr, chdtr, ndtr
 
-from calib.analyses.plan.job import passing_curve, plan
+from calib import plan
+from calib.analyses.plan.job import passing_curve
 from calib.analyses.plan.report import curve_chart
 from calib.analyses.plan.simulation import Course
 from calib.session.indices import Index, built_in

@@ -7,7 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from calib.analyses.priors.job import pool_priors, room_bias
+from calib import pool_priors
+from calib.analyses.priors.job import room_bias
 from calib.analyses.priors.questionnaire import write_questionnaire
 from calib.analyses.priors.report import page, roulette, section
 from calib.errors import InputError

@@ -1,0 +1,158 @@
+"""How an analysis describes its options, once, for its command, its form, its checks and session.toml.
+
+`calib --help` reads every analysis's options, so they import nothing slow.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import MISSING, dataclass, field, fields, replace
+from typing import Annotated, Any, Literal, Self, get_args
+
+from calib.errors import InputError
+from calib.remedies import UseOption
+from calib.wording import listing
+
+OptionKind = Literal[
+    "text",
+    "number",
+    "whole",
+    "tick",
+    "choice",
+    "span",  # two numbers
+    "list",  # words with commas between
+    "repeated",  # words, each after a flag of its own
+    "counts",  # one whole number or several
+    "file",
+    "session",
+    "rule",  # an index's settings
+    "kept",  # what the front end keeps for the user, and never asks for
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    label: str  # a noun, as errors say "The <label> cannot be"
+    kind: OptionKind = "text"
+    hint: str = ""
+    unset: str = ""  # what leaving it out means
+    choices: Mapping[str, str] = field(default_factory=dict)  # with their labels
+    between: tuple[float, float] | None = None
+    advice: str = ""  # for a value that is not between them
+    more: bool = False  # folded away in the form
+    in_form: bool = True
+    setting: str = ""  # its key in session.toml, if it has one
+    positional: bool = False
+    metavar: str | None = None
+    flags: tuple[str, ...] = ()  # besides its own name
+    name: str = ""  # this and the default are the field's
+    default: Any = None
+
+    @property
+    def required(self) -> bool:
+        return self.default is MISSING
+
+    def check(self, value: Any) -> None:
+        if self.choices and value not in self.choices:
+            raise self.refusal(f'"{value}"', f"Choose {listing(self.choices, last='or')}.")
+        if self.between:
+            (low, high), whole = self.between, self.kind != "number"
+            if not low <= value <= high or (whole and value % 1):
+                span = (
+                    f"whole number from {low:,} to {high:,}" if whole else f"number from {low:g} to {high:g}"
+                )
+                raise self.refusal(f"{value:,}" if whole else f"{value:g}", self.advice or f"Give a {span}.")
+
+    def refusal(self, value: str, advice: str) -> InputError:
+        problem = f"The {self.label[0].lower()}{self.label[1:]} cannot be {value}."
+        return InputError(problem, advice, UseOption(self.name))
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is `Annotated[its type, Option(...)]`, and is named as the public function's argument."""
+
+    @classmethod
+    def described(cls) -> dict[str, Option]:
+        return {
+            one.name: replace(get_args(one.type)[1], name=one.name, default=one.default)
+            for one in fields(cls)
+        }
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """From a function's `locals()`, or anything else that holds more than these options."""
+        return cls(**{one.name: values[one.name] for one in fields(cls) if one.name in values})
+
+    def __post_init__(self) -> None:
+        for name, option in self.described().items():
+            value = getattr(self, name)
+            if option.kind == "counts":
+                counts = sorted(set(value)) if isinstance(value, Iterable) else [value]
+                for count in counts:
+                    option.check(count)
+                object.__setattr__(self, name, [int(count) for count in counts])
+            elif value is not option.default and value is not None:
+                option.check(value)
+
+
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Any error from this block is about that option."""
+    try:
+        yield
+    except InputError as error:
+        error.ways = error.ways or (UseOption(name),)
+        raise
+
+
+ANSWERS = "A row per respondent: an ID, then a column per item."
+ABOVE_ZERO, FINITE = math.nextafter(0, 1), math.nextafter(math.inf, 0)
+
+Categories = Annotated[
+    Sequence[str | float],
+    Option(
+        "Answers in words",
+        "list",
+        "From lowest to highest, such as never, often, always.",
+        more=True,
+        setting="categories",
+    ),
+]
+Missing = Annotated[
+    Sequence[str | float],
+    Option(
+        "Entries that mean a blank",
+        "repeated",
+        "Such as 99 or refused.",
+        more=True,
+        setting="missing_codes",
+        metavar="CODE",
+    ),
+]
+Ignore = Annotated[
+    Sequence[str], Option("Columns to leave out", "repeated", more=True, setting="ignore", metavar="HEADING")
+]
+Seed = Annotated[
+    int,
+    Option(
+        "Seed",
+        "whole",
+        "For the random numbers.",
+        between=(0, math.inf),
+        advice="Give a whole number, 0 or more.",
+        more=True,
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(
+        "Number of workers",
+        "whole",
+        unset="all cores",
+        between=(1, math.inf),
+        advice="Give 1 or more.",
+        in_form=False,
+    ),
+]
+Dask = Annotated[str | None, Option("Dask scheduler to send the work to", metavar="ADDRESS", in_form=False)]

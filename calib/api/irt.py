@@ -1,0 +1,36 @@
+"""Item analysis: the graded response model, its latent-class mixture and differential item functioning."""
+
+from collections.abc import Iterable, Sequence
+
+from calib.analyses.irt.job import fit_items
+from calib.analyses.irt.options import IrtOptions
+from calib.irt.analysis import ItemAnalysis
+from calib.progress import Progress, silent
+from calib.sheets.coding import Labels
+from calib.sheets.table import Source
+
+
+def analyse_items(
+    responses: Source,
+    *,
+    classes: str | int | Iterable[int] = "1-3",
+    groups: Source | None = None,
+    covariates: Source | None = None,
+    categories: Labels = (),
+    missing: Labels = (),
+    ignore: Sequence[str] = (),
+    starts: int = 20,
+    bootstrap: int = 0,
+    seed: int = 0,
+    workers: int | None = None,
+    dask: str | None = None,
+    progress: Progress = silent,
+) -> ItemAnalysis:
+    """Fit each number of `classes` to a table of respondents by items, and choose by BIC.
+
+    `groups` and `covariates` are tables with the respondent's ID first: each column of `groups` is tested
+    for DIF, and `covariates` explain class membership. `categories` lists answers in words from lowest to
+    highest, `missing` the codes that mean no answer, and `ignore` the columns that are no items.
+    `bootstrap` is the number of replicates of the bootstrap likelihood ratio test.
+    """
+    return fit_items(IrtOptions.among(locals()), progress)
