@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import secrets
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -86,8 +87,10 @@ def cannot_change(path: Path, error: OSError) -> InputError:
 def safe_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """A file name for each name that is legal on every system, and distinct whatever the letter case."""
     used = {name.casefold() for name in taken}
-    chosen = []
+    chosen, encoding = [], sys.getfilesystemencoding()
     for name in names:
+        if encoding != "utf-8":
+            name = unicodedata.normalize("NFD", name).encode(encoding, "ignore").decode(encoding)
         words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in name)
         stem = re.sub(" +", "-", unicodedata.normalize("NFC", words).strip()) or "unnamed"
         stem = sanitize_filename(stem, platform="universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Install calib outside the checkout, from a wheel and from a git URL, and run the demo and each analysis.
-# Usage: scripts/check_install.sh PYTHON
+# With `lowest`, take the oldest libraries that pyproject.toml allows, and run only the demo and `bid`.
+# Usage: scripts/check_install.sh PYTHON [lowest]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -10,17 +11,27 @@ export CALIB_HOME="$scratch/home"
 
 uv build -q --wheel --out-dir dist "$root"
 uv venv -q --python "$1" env
-uv pip install -q --compile-bytecode --python env dist/*.whl
+if [ "${2:-}" = lowest ]; then
+  uv pip install -q --python env --resolution lowest-direct -r "$root/pyproject.toml"
+  uv pip install -q --python env --no-deps dist/*.whl
+else
+  uv pip install -q --compile-bytecode --python env dist/*.whl
+fi
+for file in "$root"/templates/fonts/*; do cmp "$file" env/lib/*/site-packages/calib/templates/fonts/"${file##*/}"; done
 calib() { echo "calib $*" >&2; "$scratch/env/bin/calib" "$@" >/dev/null; }
 
 calib demo day
 test "$(head -c 4 day/output/session-report.pdf)" = %PDF
 for example in ratings instrument priors item-bank; do calib demo "$example" --example "$example"; done
+# With no C compiler, as on most users' machines.
+PYTENSOR_FLAGS="cxx=" calib bid instrument/responses.csv --experts instrument/experts.csv --out reports
+if [ "${2:-}" = lowest ]; then
+  echo "Installed and run on the lowest versions"
+  exit
+fi
 calib new fresh --trainee Ana --questionnaire
 calib agree ratings/heights.csv --tolerance 2 --out reports
 calib plan day --out reports
-# With no C compiler, as on most users' machines.
-PYTENSOR_FLAGS="cxx=" calib bid instrument/responses.csv --experts instrument/experts.csv --out reports
 calib priors priors/answers.csv --estimate -0.009 --se 0.039 --benefit below --out reports
 calib irt item-bank/responses.csv --classes 1-2 --out reports
 calib cat item-bank/bank.json --responses item-bank/responses.csv --out reports

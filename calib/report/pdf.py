@@ -7,9 +7,9 @@ import logging
 import sys
 import threading
 from logging.handlers import BufferingHandler
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from calib.files import bundled
 from calib.wording import listing
 
 PANGO_FIX = {
@@ -17,6 +17,12 @@ PANGO_FIX = {
     "win32": "Install MSYS2 from msys2.org, run `pacman -S mingw-w64-x86_64-pango` in its shell",
     "linux": "Run `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` "
     "(on Fedora, `sudo dnf install pango`)",
+}
+FONT_FOLDER = bundled("templates").resolve() / "fonts"
+TYPEFACES = {
+    "sans": ("Source Sans Pro", 400, FONT_FOLDER / "SourceSansPro-Regular.ttf"),
+    "sans-bold": ("Source Sans Pro", 600, FONT_FOLDER / "SourceSansPro-Semibold.ttf"),
+    "serif-bold": ("Source Serif Pro", 600, FONT_FOLDER / "SourceSerifPro-Semibold.ttf"),
 }
 _one_at_a_time = threading.Lock()  # Pango's font map is not safe to share between threads
 
@@ -63,18 +69,11 @@ def _weasyprint_with_fonts() -> tuple[Any, Any, Any]:
     """WeasyPrint and the report's typefaces, loaded once for all of a process's documents."""
     with contextlib.redirect_stdout(None):  # without Pango it prints advice, which would spoil --json
         import weasyprint
-    import font_source_sans_pro as sans
-    import font_source_serif_pro as serif
     from weasyprint.text.fonts import FontConfiguration
 
-    faces = [
-        ("Source Sans Pro", 400, sans.font_files_ttf["SourceSansPro"]),
-        ("Source Sans Pro", 600, sans.font_files_ttf["SourceSansProSemibold"]),
-        ("Source Serif Pro", 600, serif.font_files_ttf["SourceSerifProSemibold"]),
-    ]
     rules = "".join(
-        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("{Path(file).as_uri()}") }}'
-        for family, weight, file in faces
+        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; src: url("{file.as_uri()}") }}'
+        for family, weight, file in TYPEFACES.values()
     )
     rules += "img { image-rendering: crisp-edges }"  # PDF/A forbids asking a viewer to smooth a picture
     fonts = FontConfiguration()

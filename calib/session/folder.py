@@ -4,6 +4,7 @@ import datetime
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -69,7 +70,7 @@ def open_session(
         files = {SETTINGS_FILE: read_content(path / SETTINGS_FILE)} if (path / SETTINGS_FILE).exists() else {}
         settings = settings or parse_settings(files.get(SETTINGS_FILE, b""))
         named, sheet_files, skipped = _survey(path, settings, output)
-        files |= {name: read_content(path / name, name) for name in [*named, *sheet_files]}
+        files |= {name: read_content(_on_disk(path, name), name) for name in [*named, *sheet_files]}
     else:
         output = records
         settings, sheet_files, skipped = settings or Settings(), [path.name], {}
@@ -79,6 +80,7 @@ def open_session(
         "date": date or settings.date,
         "trainer": trainer or settings.trainer,
     }
+    _refuse_garbled_names([*files, *skipped, str(filled["id"])])
     settings = settings.model_copy(update=filled)
     return Session(path, settings, files, tuple(sheet_files), skipped, read_log(records), records, output)
 
@@ -117,12 +119,31 @@ def in_session(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/")).as_posix()
 
 
+def _composed(name: str) -> str:
+    """A Mac may store ë as e and two dots, while the settings have it as one letter."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _on_disk(folder: Path, name: str) -> Path:
+    for part in PurePosixPath(name).parts:
+        others = () if (folder / part).exists() else folder.glob("*")
+        folder = next((path for path in others if _composed(path.name) == _composed(part)), folder / part)
+    return folder
+
+
+def _refuse_garbled_names(names: list[str]) -> None:
+    for name in names:
+        if (legible := re.sub("[\ud800-\udfff]", "?", name)) != name:
+            remedy = "Rename it, typing its accented letters again or leaving them out."
+            raise InputError("The name has letters that this system cannot read.", remedy, file=legible)
+
+
 def _inside(folder: Path, name: str) -> str:
     path = PurePosixPath(in_session(name))
     if (
         path.is_absolute()
         or ".." in path.parts
-        or not (folder / path).resolve().is_relative_to(folder.resolve())
+        or not _on_disk(folder, str(path)).resolve().is_relative_to(folder.resolve())
     ):
         remedy = "Copy it into the folder and name the copy, so that the session's record is whole."
         raise InputError(f"{name} lies outside the session folder.", remedy, file=SETTINGS_FILE, value=name)
@@ -135,7 +156,7 @@ def _survey(folder: Path, settings: Settings, output: Path) -> tuple[list[str], 
         raise InputError("The output cannot go into the session folder itself.", "Name a folder of its own.")
     named = [_inside(folder, name) for name in settings.named_files()]
     named += sorted(f.relative_to(folder).as_posix() for f in (folder / TEMPLATES).rglob("*") if f.is_file())
-    not_scores = {(folder / name).resolve() for name in named}
+    not_scores = {_on_disk(folder, name).resolve() for name in named}
     sheets, skipped = [], {}
     for file in walk_session(folder, output):
         name = file.relative_to(folder).as_posix()
@@ -151,9 +172,9 @@ def _survey(folder: Path, settings: Settings, output: Path) -> tuple[list[str], 
 
 
 def _ignored(name: str, settings: Settings) -> bool:
-    path = PurePosixPath(name.casefold())
+    path = PurePosixPath(_composed(name).casefold())
     forms = [path.name, *map(str, (path, *path.parents[:-1]))]
-    patterns = [in_session(pattern).casefold() for pattern in settings.ignore]
+    patterns = [_composed(in_session(pattern)).casefold() for pattern in settings.ignore]
     return any(form == pattern or fnmatch(form, pattern) for form in forms for pattern in patterns)
 
 

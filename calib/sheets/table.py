@@ -101,6 +101,8 @@ def read_table(
     if end - start < 2:
         raise chosen.error("There is no table here.", "It needs a row of headings with rows of values below.")
     body = rows[start:end]
+    if headings and body[0][0].row in chosen.unsplit:  # a list of names such as Silva, Ana needs no quotes
+        body = [[_rejoined(row)] for row in body]
     used = [at for at in range(len(body[0])) if not all(row[at].blank for row in body)]
     header, *below = body if len(used) == len(body[0]) else [[row[at] for at in used] for row in body]
     # Pasting two exports together repeats the headings.
@@ -113,6 +115,11 @@ def read_table(
 
 def filled(row: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in row if not cell.blank]
+
+
+def _rejoined(row: Sequence[Cell]) -> Cell:
+    first, *others = filled(row)
+    return first._replace(value=", ".join(cell.label() for cell in (first, *others))) if others else first
 
 
 def header_position(rows: list[list[Cell]]) -> int:

@@ -69,7 +69,7 @@ def _effect(style: Element, styles: Styles) -> Concealment:
     size = said.get("row-height") or said.get("column-width") or ""
     if said.get("display") == "false" or re.fullmatch("[0.]+[a-z]+", size):
         return "hidden"
-    if line := said.get("text-line-through-style"):
+    if line := said.get("text-line-through-style") or said.get("text-line-through-type"):
         return "" if line == "none" else "struck"
     return styles.get(style.get(f"{STYLE}parent-style-name"), "")
 
