@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -131,8 +130,14 @@ def supplied_keys(signer: Path | str) -> list[PublicKey]:
 
 
 def _text(path: Path) -> str:
-    # PowerShell saves `calib key > key.pub` as UTF-16.
-    return str(from_bytes(read_content(path, str(path)), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    """PowerShell saves `calib key > key.pub` as UTF-16."""
+    from calib.sheets.formats.text import decode
+
+    content = read_content(path, str(path))
+    try:
+        return decode(content, str(path))[0]
+    except InputError:
+        return ""  # what is not text holds no key
 
 
 def _public_keys(text: str, file: str | None) -> list[PublicKey]:

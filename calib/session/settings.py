@@ -127,6 +127,9 @@ def parse_settings(content: bytes) -> Settings:
         remedy = 'Put text and names with spaces in straight quotes: [index."IOTN AC"]. Dates are 2027-03-12.'
         remedy += " In the name of a file, write / for \\." if b"\\" in content else ""
         raise InputError(f"{error}.", remedy, file=SETTINGS_FILE) from error
+    except (RecursionError, ValueError) as error:
+        problem = "Brackets are nested too deeply, or a number is too long."
+        raise InputError(problem, "Shorten that value.", file=SETTINGS_FILE) from error
     return check_settings(tables)
 
 

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import font_source_sans_pro as sans
-import font_source_serif_pro as serif
 import jinja2
 from flask import Blueprint, Flask, Response, abort, g, make_response, render_template, send_file
 from werkzeug.exceptions import HTTPException
@@ -13,6 +11,7 @@ from calib.day.documents.trainer import tally
 from calib.errors import InputError
 from calib.files import bundled
 from calib.report.pages import FILTERS
+from calib.report.pdf import TYPEFACES
 from calib.web import analyses, audit, home, live, records, room, sealing, settings, sheets
 from calib.web.directions import worded
 from calib.web.forms import Field, Forms
@@ -22,11 +21,6 @@ from calib.workspace.sessions import Workspace
 from calib.workspace.uploads import WAITING, held_files, input_files
 
 MOST_UPLOAD_BYTES, MOST_TYPED_BYTES, MOST_FORM_PARTS = 250_000_000, 8_000_000, 5000
-FONTS = {
-    "sans": sans.font_files_ttf["SourceSansPro"],
-    "sans-bold": sans.font_files_ttf["SourceSansProSemibold"],
-    "serif-bold": serif.font_files_ttf["SourceSerifProSemibold"],
-}
 EXPLAINED: dict[int, tuple[str, str | None]] = {
     403: ("calib cannot open this page", None),
     404: ("There is no such page", "The session or file may have been moved."),
@@ -50,7 +44,7 @@ def shared_style() -> Response:
 
 @look.get("/<name>.ttf")
 def font(name: str) -> Response:
-    return send_file(found(FONTS.get(name)), max_age=86400)
+    return send_file(found(TYPEFACES.get(name))[2], max_age=86400)
 
 
 def create_app(root: Path | str, token: str, key: Path | None = None, passphrase: str | None = None) -> Flask:

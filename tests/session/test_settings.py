@@ -11,6 +11,8 @@ from calib.session.settings import check_settings, parse_settings
         ("tittle = 'x'", "Did you mean title?"),
         ("[index.PAR]\nmax_bais = 2", "Did you mean max_bias?"),
         ("[index.PAR]\ntrainer = 'x'", "top of the file"),
+        pytest.param("ignore = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="nested"),
+        pytest.param("valid_months = " + "9" * 5000, "too long", id="long"),
         ("max_bias = 2", "under the index"),
         ("[index.X]\ntolerance = 1\ncomponents.a.wieght = 2", "Did you mean weight?"),
         ("[index.PAR]\ntolerance = -1", "greater than 0"),
