@@ -24,7 +24,7 @@ calib demo day
 test "$(head -c 4 day/output/session-report.pdf)" = %PDF
 for example in ratings instrument priors item-bank; do calib demo "$example" --example "$example"; done
 # With no C compiler, as on most users' machines.
-PYTENSOR_FLAGS="cxx=" calib bid instrument/responses.csv --experts instrument/experts.csv --out reports
+PYTENSOR_FLAGS="cxx=" calib bid instrument/responses.csv --experts instrument/experts.csv --draws draws.nc --out reports
 if [ "${2:-}" = lowest ]; then
   echo "Installed and run on the lowest versions"
   exit

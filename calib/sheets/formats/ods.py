@@ -21,6 +21,9 @@ TABLE, OFFICE, TEXT, STYLE = (
 )
 CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 ROW, COLUMN, TAB, STYLE_TAG = f"{TABLE}table-row", f"{TABLE}table-column", f"{TABLE}table", f"{STYLE}style"
+CELL, PARAGRAPH, REPEATS = f"{TABLE}table-cell", f"{TEXT}p", f"{TABLE}number-columns-repeated"
+KIND, CALC_KIND, NUMBER = f"{OFFICE}value-type", f"{CALC}value-type", f"{OFFICE}value"
+STYLE_NAME, DEFAULT_STYLE = f"{TABLE}style-name", f"{TABLE}default-cell-style-name"
 Styles = dict[str | None, Concealment]  # those that hide or strike through, by name
 
 
@@ -28,30 +31,34 @@ def read_ods(content: bytes, file: str) -> list[Tab]:
     tabs: list[Tab] = []
     values: Values = {}
     concealed: Concealed = {}
-    columns: list[Element] = []
+    columns: list[Concealment] = []
     styles: Styles = {}
-    row, cells = 1, 0
+    row, cells, hides_columns = 1, 0, False
     for element in _elements(ZipFile(io.BytesIO(content))):
+        if element.tag not in (ROW, COLUMN, STYLE_TAG, TAB):
+            continue
         if element.tag == ROW:
             rows = range(row, row := row + int(element.get(f"{TABLE}number-rows-repeated", 1)))
-            filled: dict[int, object] = {}
-            for span, value, cell in _runs(element):
-                cells += max(len(rows), 1) * len(span)
-                refuse_beyond(MAX_CELLS, cells, "cells", file)
-                for at in span:
-                    filled[at] = value
-                    column = columns[at - 1] if at <= len(columns) else element
-                    if concealment := _concealment(cell, element, column, styles):
+            runs = list(_runs(element))
+            cells += max(len(rows), 1) * sum(len(span) for span, _, _ in runs)
+            refuse_beyond(MAX_CELLS, cells, "cells", file)
+            if runs:
+                filled = {at: value for span, value, _ in runs for at in span}
+                values.update(dict.fromkeys(rows, filled))
+            own = _line(element, styles)
+            if own or styles or hides_columns:
+                for at, cell in ((at, cell) for span, _, cell in runs for at in span):
+                    if concealment := _concealment(cell, {own, *columns[at - 1 : at]}, styles):
                         concealed.update({(number, at): concealment for number in rows})
-            values.update(dict.fromkeys(rows if filled else (), filled))
             element.clear()
         elif element.tag == COLUMN:
-            repeats = int(element.get(f"{TABLE}number-columns-repeated", 1))
-            columns += [element] * min(repeats, LAST_COLUMN - len(columns))
+            repeats = min(int(element.get(REPEATS, 1)), LAST_COLUMN - len(columns))
+            columns += [_line(element, styles)] * repeats
+            hides_columns |= any(columns[-1:])
         elif element.tag == STYLE_TAG and (concealment := _effect(element, styles)):
             styles[element.attrib[f"{STYLE}name"]] = concealment
         elif element.tag == TAB:
-            hidden = styles.get(element.get(f"{TABLE}style-name")) == "hidden"
+            hidden = styles.get(element.get(STYLE_NAME)) == "hidden"
             tabs.append(Tab(element.get(f"{TABLE}name"), values, hidden, concealed=concealed))
             refuse_beyond(MAX_SHEETS, len(tabs), "sheets", file)
             values, concealed, columns, row = {}, {}, [], 1
@@ -74,37 +81,41 @@ def _effect(style: Element, styles: Styles) -> Concealment:
     return styles.get(style.get(f"{STYLE}parent-style-name"), "")
 
 
-def _concealment(cell: Element, row: Element, column: Element, styles: Styles) -> Concealment:
-    for line in (row, column):
-        visibility = line.get(f"{TABLE}visibility", "visible")
-        if visibility != "visible" or (styles and line.get(f"{TABLE}style-name") in styles):
-            return "hidden"
-    if not styles:
-        return ""
-    if any(span.get(f"{TEXT}style-name") in styles for span in cell.iterfind(f"{TEXT}p/{TEXT}span")):
+def _line(line: Element, styles: Styles) -> Concealment:
+    """What a row or column does to its cells."""
+    if line.get(f"{TABLE}visibility", "visible") != "visible" or line.get(STYLE_NAME) in styles:
+        return "hidden"
+    return styles.get(line.get(DEFAULT_STYLE), "")
+
+
+def _concealment(cell: Element, lines: set[Concealment], styles: Styles) -> Concealment:
+    if "hidden" in lines:
+        return "hidden"
+    if any(span.get(f"{TEXT}style-name") in styles for span in cell.iter(f"{TEXT}span")):
         return "struck"
-    default = f"{TABLE}default-cell-style-name"
-    return styles.get(cell.get(f"{TABLE}style-name") or row.get(default) or column.get(default), "")
+    return styles.get(cell.get(STYLE_NAME), "") if STYLE_NAME in cell.attrib else max(lines)
 
 
 def _runs(row: Element) -> Iterator[tuple[range, object, Element]]:
     """Each value of a row that is not under a merged cell, with the columns that it is repeated over."""
     column = 1
     for cell in row:
-        span = range(column, column := column + int(cell.get(f"{TABLE}number-columns-repeated", 1)))
-        if cell.tag == f"{TABLE}table-cell" and (value := _value(cell)) != "":
+        span = range(column, column := column + int(cell.get(REPEATS, 1)))
+        if cell.tag == CELL and (value := _value(cell)) != "":
             yield span, value, cell
 
 
 def _value(cell: Element) -> object:
-    kind, formula = cell.get(f"{OFFICE}value-type"), cell.get(f"{TABLE}formula")
-    paragraphs = cell.findall(f"{TEXT}p")
+    kind, calc_kind = cell.get(KIND), cell.get(CALC_KIND)
+    if kind == calc_kind == "float":  # the usual case, first for speed
+        return float(cell.attrib[NUMBER])
+    paragraphs = cell.findall(PARAGRAPH)
     shown = "\n".join(map(_words, paragraphs))
     # Excel stores an error as the number 0, and only the text shows what it is.
-    if cell.get(f"{CALC}value-type") == "error" or kind == "error" or ERROR_TEXT.fullmatch(shown):
+    if "error" in (kind, calc_kind) or ERROR_TEXT.fullmatch(shown):
         return Fault(shown)
     if kind in ("float", "percentage", "currency"):
-        return float(cell.attrib[f"{OFFICE}value"])
+        return float(cell.attrib[NUMBER])
     if kind == "date":
         return datetime.datetime.fromisoformat(cell.attrib[f"{OFFICE}date-value"])
     if kind == "time":
@@ -113,7 +124,7 @@ def _value(cell: Element) -> object:
         return datetime.timedelta(**{units[unit]: float(amount) for amount, unit in parts})
     if kind == "boolean":
         return cell.get(f"{OFFICE}boolean-value") == "true"
-    if kind is None and not paragraphs and formula:
+    if kind is None and not paragraphs and (formula := cell.get(f"{TABLE}formula")):
         return Fault(f"={formula.partition('=')[2]}")
     return shown or cell.get(f"{OFFICE}string-value", "")
 

@@ -6,7 +6,6 @@ import re
 from functools import lru_cache
 
 import chardet
-from clevercsv import Detector
 
 from calib.errors import InputError
 from calib.sheets.cells import Fault
@@ -36,7 +35,7 @@ def decode(content: bytes, file: str) -> tuple[str, str]:
 def read_text(content: bytes, file: str) -> list[Tab]:
     text, encoding = decode(content, file)
     refuse_beyond(MAX_CELLS, max(map(text.count, DELIMITERS)) + max(map(text.count, "\r\n")), "cells", file)
-    delimiter = _delimiter(text)
+    delimiter = _delimiter(text, file)
     try:
         tab = _split(text, delimiter, file)
     except csv.Error as error:
@@ -48,11 +47,18 @@ def read_text(content: bytes, file: str) -> list[Tab]:
     return [tab._replace(note=WESTERN_NOTE if encoding == "cp1252" else "")]
 
 
-def _delimiter(text: str) -> str:
+def _delimiter(text: str, file: str) -> str:
     lines = text[:DELIMITER_SAMPLE].splitlines()
     whole_lines = lines[:-1] if len(text) > DELIMITER_SAMPLE and lines[1:] else lines
-    if all("\t" in line.strip() for line in whole_lines):  # the detector is misled by stray quotation marks
+    present = [mark for mark in DELIMITERS if any(mark in line for line in whole_lines)]
+    on_every_line = [mark for mark in present if all(mark in line for line in whole_lines if line)]
+    # The detector is slow to import, and stray quotation marks mislead it.
+    if on_every_line == ["\t"] or ("\t" in present and file.lower().endswith(".tsv") and not on_every_line):
         return "\t"
+    if on_every_line and len(present) == 1:
+        return present[0]
+    from clevercsv import Detector
+
     dialect = Detector().detect("\n".join(whole_lines), delimiters=list(DELIMITERS))
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
