@@ -53,6 +53,7 @@ class Limits:
 class LimitsFit:
     """Arrays of raters, or raters by cases."""
 
+    standard: Floats
     average: Floats
     difference: Floats
     log_ratio: Floats  # zeros for a rater who is not `positive`
@@ -94,6 +95,7 @@ def fit_limits(standard: ArrayLike, scores: ArrayLike, method: Method | None = N
         percentile_limits(difference),
     ]
     return LimitsFit(
+        standard=truth,
         average=average,
         difference=difference,
         log_ratio=log_ratio,
@@ -108,6 +110,14 @@ def fit_limits(standard: ArrayLike, scores: ArrayLike, method: Method | None = N
         limits=_pick(chosen, candidates),
         constant_limits=candidates[CONSTANT],
     )
+
+
+def deviation_index(fit: LimitsFit, cap: float) -> Floats:
+    """Lin's total deviation index on the worse half of the scale, with no difference counted above `cap`."""
+    middle = (fit.standard.min(axis=1, keepdims=True) + fit.standard.max(axis=1, keepdims=True)) / 2
+    squares = np.minimum(np.abs(fit.difference), cap) ** 2
+    halves = at_most(fit.standard, middle), at_most(middle, fit.standard)
+    return Z * np.sqrt(np.max([squares.mean(axis=1, where=half) for half in halves], axis=0))
 
 
 def _choose(checks: Checks, log_checks: Checks, positive: Bools) -> Ints:

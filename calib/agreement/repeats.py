@@ -96,6 +96,11 @@ def compare_repeats(standard: Floats, ratings: Floats) -> Repeats:
     )
 
 
+def mean_differences(standard: Floats, ratings: Floats) -> Floats:
+    """Each score's mean difference over its rounds. In a round that the standard lacks, its mean stands."""
+    return _case_means(ratings - np.where(np.isnan(standard), _case_means(standard)[..., None], standard))
+
+
 def _constant_truth(standard: Floats, ratings: Floats) -> ReplicateLimits:
     """Differences of case means, with the within-case variance that averaging removed put back."""
     differences = _case_means(ratings) - _case_means(standard)

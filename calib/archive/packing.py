@@ -19,7 +19,7 @@ from calib.files import sha256
 from calib.report.explanations import rule_in_words
 from calib.report.pages import render
 from calib.session.folder import Session
-from calib.session.results import METHOD_VERSION, Assessment
+from calib.session.results import Assessment
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _seal(session: Session, by: str | None, now: datetime.datetime, renamed: dic
         session=SessionFacts.model_validate(dict(session.settings)),
         sealed_at=now,
         sealed_by=by or session.settings.trainer,
-        method_version=METHOD_VERSION,
+        method_version=session.settings.method_version,
         log_head=session.log.entries[-1].hash if session.log.entries else None,
         supersedes=places.predecessors(session.log),
         software=software.in_use(),

@@ -14,7 +14,7 @@ from calib.files import sha256
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, Session, in_session
 from calib.session.history import outstanding
-from calib.session.results import METHOD_VERSION
+from calib.session.method import METHOD_VERSION
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.wording import listing
 
@@ -29,23 +29,25 @@ def recompute(contents: Contents) -> Recomputation:
     remarks: list[Remark] = []
     try:
         outcomes = contents.outcomes
-        same_calib = is_this_calib(contents.seal.software) and outcomes.method_version == METHOD_VERSION
+        same_calib = is_this_calib(contents.seal.software)
+        if (
+            outcomes.method_version > METHOD_VERSION
+            and contents.seal.method_version == outcomes.method_version
+        ):
+            return Recomputation("other_method", outcomes.method_version)
         rules = contents.parsed(RULES, SealedRules)
-        remarks += rules.against(contents.inputs.get(SETTINGS_FILE, b""), same_calib=same_calib)
+        remarks += rules.against(contents.inputs.get(SETTINGS_FILE, b""), contents.log, same_calib=same_calib)
         remarks += _records(contents, rules.resolved())
     except InputError as error:
         problem = f"{error.file}: {error.problem}"  # the remedy is for a trainer
         return Recomputation("differ", None, 0, [*_faults(remarks), problem], _notes(remarks))
-    # No change of method could make an archive contradict itself.
-    contradicts_itself = bool(_faults(remarks))
     try:
         remarks = [*_results(contents, rules.to_settings(), same_calib), *remarks]
     except InputError as error:
         remarks.append((f"The sealed sheets cannot be judged: {error.problem}", True))
 
-    other_method = outcomes.method_version != METHOD_VERSION and not contradicts_itself
     return Recomputation(
-        "recomputed" if not _faults(remarks) else "other_method" if other_method else "differ",
+        "differ" if _faults(remarks) else "recomputed",
         outcomes.method_version,
         sum(len(trainee.indices) for trainee in outcomes.trainees),
         _faults(remarks),
@@ -80,8 +82,8 @@ def _records(contents: Contents, settings: Settings) -> Iterator[Remark]:
     if any(getattr(settings, key) != value for key, value in seal.session):
         yield "The seal and the rules name different sessions.", True
 
-    if seal.method_version != contents.outcomes.method_version:
-        yield "The seal and the results name different method versions.", True
+    if not seal.method_version == contents.outcomes.method_version == settings.method_version:
+        yield "The seal, the rules and the results name different method versions.", True
 
     trainees = contents.outcomes.trainees
     due = {trainee.certificate_code for trainee in trainees if trainee.certificate_code}

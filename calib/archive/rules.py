@@ -10,6 +10,7 @@ from calib.archive.contents import RULES
 from calib.archive.differences import differences, shown
 from calib.errors import InputError
 from calib.session.indices import Index
+from calib.session.log import Log
 from calib.session.settings import SETTINGS_FILE, Settings, built_in_name, check_settings, parse_settings
 
 GIVEN_AT_RUN = ("date", "trainer")
@@ -36,7 +37,7 @@ class SealedRules(BaseModel):
 
     def resolved(self) -> Settings:
         try:
-            return check_settings(self.settings)
+            return check_settings({"method_version": 1} | self.settings)  # which did not spell that out
         except InputError as error:
             raise InputError(error.problem, file=RULES) from error
 
@@ -47,12 +48,12 @@ class SealedRules(BaseModel):
         settings._known = resolved.index
         return settings
 
-    def against(self, toml: bytes, *, same_calib: bool) -> Iterator[tuple[str, bool]]:
+    def against(self, toml: bytes, log: Log, *, same_calib: bool) -> Iterator[tuple[str, bool]]:
         """Each way in which these rules are not what `toml` gives, and whether it is a contradiction.
 
         Another build of calib may have had other defaults. What the trainer wrote holds in all of them.
         """
-        settings = parse_settings(toml)
+        settings = parse_settings(toml, log.method_version)
         # With neither an ID nor a title, a session is known by its folder's name.
         named = {"id": settings.id or settings.title or self.settings.get("id")}
         expected, written = SealedRules.of(settings.model_copy(update=named)), _as_written(toml)

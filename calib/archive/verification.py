@@ -10,7 +10,7 @@ from markupsafe import Markup
 from calib.archive.seal_record import SealRecord
 from calib.report.pages import render
 from calib.session.log import LogEntry
-from calib.session.results import METHOD_VERSION
+from calib.session.method import METHOD_VERSION
 from calib.strict_json import plain
 from calib.wording import count, listing
 
@@ -105,9 +105,8 @@ class Recomputation:
             return Check("Verdicts", "recomputed", "good", summary, details)
         if self.status == "other_method":
             summary = (
-                f"The archive was sealed under method version {self.method_version}, and this calib has "
-                f"version {METHOD_VERSION}, which gives other results. "
-                "Verify it with the release of calib that sealed it."
+                f"The archive was sealed under method version {self.method_version}, and this calib knows "
+                f"those up to {METHOD_VERSION}. Update calib, which can verify every earlier version."
             )
             return Check("Verdicts", "another method version", "caution", summary, details)
         if self.status == "differ":

@@ -7,14 +7,13 @@ import numpy as np
 
 from calib.agreement.checks import ALPHA
 from calib.agreement.graded import Graded
-from calib.agreement.limits import at_most
 from calib.agreement.measured import Measured
 from calib.arrays import Ints
 from calib.session.criteria import Criterion
 from calib.session.indices import Index
 from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult
-from calib.session.tolerance import NEVER_FAR_OUT
+from calib.session.tolerance import far_out_share
 from calib.wording import count, decimals_apart, exact, interval, listing, number, p_value, percent, signed
 
 THIRDS = ("low", "middle", "high")
@@ -57,6 +56,7 @@ def requirement(index: Index, name: str) -> str:
         percent=exact(100 * limit),
         size=f"{exact(limit)} grades" if index.graded else amount(index, exact(limit)),
         tolerance=amount(index, f"±{exact(index.tolerance)}"),
+        or_close=", or differences that stay close throughout" if index.rule == "agreement" else "",
         within=count(int(index.within or 0), "grade") if index.graded else amount(index, exact(index.within)),
         weighted=f" with {index.weighting} weights" if weighted else "",
         gwet="AC2" if weighted else "AC1",
@@ -85,7 +85,7 @@ def figure(criterion: Criterion) -> str:
 def _outcome(result: IndexResult, criterion: Criterion) -> str:
     agreement, shown = result.agreement, figure(criterion)
     if isinstance(agreement, Measured) and criterion.name == "limits":
-        return _limits_outcome(agreement, criterion)
+        return _limits_outcome(result.index, agreement, criterion)
     if isinstance(agreement, Measured) and criterion.name == "outliers":
         allowed = math.floor(criterion.limit * agreement.n + 1e-9)
         return (
@@ -102,26 +102,29 @@ def _outcome(result: IndexResult, criterion: Criterion) -> str:
     return f"{shown}: {number(gap, decimals_apart(gap, 0, places))} {side}"
 
 
-def _limits_outcome(agreement: Measured, criterion: Criterion) -> str:
-    tolerance, inside = agreement.tolerance or math.inf, round(criterion.value * agreement.n)
+def _limits_outcome(index: Index, agreement: Measured, criterion: Criterion) -> str:
+    """Which way the criterion was met or, if none, where the limits went out."""
+    tolerance = agreement.tolerance or math.inf
+    if criterion.met_by == "never_far_out":
+        near = round(far_out_share(index, agreement.n) * tolerance, decimals(agreement) + 1)
+        return f"Never far out: no score is more than {amount(index, exact(near))} from the standard"
+    if criterion.met_by == "close_throughout":
+        return (
+            "Close throughout: the typical difference is small enough on both the lower and the higher cases"
+        )
     if agreement.method in ("constant", "percentile"):
-        outcome = limits_text(agreement)
         over = max(-agreement.limits.lower.intercept, agreement.limits.upper.intercept) - tolerance
-        outcome += "" if inside else f": {number(over, decimals_apart(over, 0, decimals(agreement)))} beyond"
-    elif inside == agreement.n:
-        outcome = "The limits fit all along the scale"
-    else:
-        parts = zip(THIRDS, thirds(agreement), strict=True)
-        outside = [
-            name for name, cases in parts if len(cases) and limits_inside(agreement, cases) < len(cases)
-        ]
-        needed = math.ceil(criterion.limit * agreement.n - 1e-9)
-        outcome = f"The limits go outside on {listing(outside)} cases. "
-        outcome += f"They fit at {inside} of {agreement.n}, and must at {needed}"
-    if criterion.met and not at_most(criterion.limit, criterion.value):
-        near = exact(round(NEVER_FAR_OUT * tolerance, decimals(agreement) + 1))
-        outcome += f". Met because no difference is over {near}, two thirds of the tolerance"
-    return outcome
+        beyond = f": {number(over, decimals_apart(over, 0, decimals(agreement)))} beyond"
+        return (
+            f"The limits fit: {limits_text(agreement)}"
+            if criterion.value
+            else limits_text(agreement) + beyond
+        )
+    if criterion.met:
+        return f"The limits fit {'all along' if criterion.value == 1 else 'along nearly all of'} the scale"
+    parts = zip(THIRDS, thirds(agreement), strict=True)
+    outside = [name for name, cases in parts if len(cases) and limits_inside(agreement, cases) < len(cases)]
+    return f"The limits go outside on {listing(outside)} cases"
 
 
 def limits_text(agreement: Measured, cases: Ints | None = None) -> str:

@@ -39,7 +39,7 @@ def assess(session: Session) -> Assessment:
             findings += found
             for trainee, result in by_trainee.items():
                 results[trainee][name] = result
-    findings += _add_absent(results, gathered)
+    findings += _add_absent(results, gathered, session.settings.method_version)
     about_names = _unlisted(gathered) if session.settings.roster else _similar_names(results)
     findings += (replace(finding, dismissal=dismissed.get(finding.id)) for finding in about_names)
     _apply_rulings(results, session.log, gathered.people)
@@ -53,17 +53,24 @@ def assess(session: Session) -> Assessment:
     return Assessment(session, indices, trainees, findings, gathered.sheets, scores)
 
 
-def _add_absent(results: Results, gathered: Gathered) -> list[Finding]:
-    """Someone who handed in nothing is incomplete on the indices that the roster expects, or else on all."""
-    findings = []
+def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:
+    """Someone on the roster sits every index unless it says otherwise, as does anyone with no scores."""
+    findings, sat = [], {name for own in results.values() for name, one in own.items() if one.agreement}
     for trainee in gathered.people.everyone:
-        expected = trainee.indices or (() if results[trainee] else gathered.papers)
-        for name in (name for name in expected if name not in results[trainee]):
-            why = "No scores were handed in."
-            results[trainee][name] = IndexResult(name, gathered.papers[name].index, "incomplete", why)
-            findings.append(
-                Finding("missing", trainee.name, name, (), f"{trainee.name} has no {name} scores.")
-            )
+        own = results[trainee]
+        expected = trainee.indices or not own or (trainee.listed and method_version > 1)
+        for name in (name for name in trainee.indices or gathered.papers if name not in own):
+            message = f"{trainee.name} has no {name} scores."
+            if expected:
+                own[name] = IndexResult(
+                    name, gathered.papers[name].index, "incomplete", "No scores were handed in."
+                )
+            else:
+                message += (
+                    " Others have, so check whether a sheet is missing. The verdict covers only what was sat."
+                )
+            if expected or name in sat:
+                findings.append(Finding("missing", trainee.name, name, (), message))
     for name in gathered.papers:
         if not any(name in own for own in results.values()):
             findings.append(Finding("missing", None, name, (), f"Nobody has any scores for {name}."))

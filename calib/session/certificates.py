@@ -7,6 +7,7 @@ import json
 from collections.abc import Mapping
 
 from calib.session.indices import Index
+from calib.session.method import EARLIER_DEFAULTS
 from calib.session.people import Trainee
 from calib.session.results import Certificate, IndexResult
 from calib.session.settings import Settings
@@ -45,7 +46,11 @@ def _rule(index: Index) -> dict[str, object]:
     values = {
         key: getattr(index, key) for one in index.requirements for key in (one.setting, *one.qualifiers)
     }
-    return {key: float(value) if type(value) is int else value for key, value in values.items()}
+    return {
+        key: float(value) if type(value) is int else value
+        for key, value in values.items()
+        if (key, value) not in EARLIER_DEFAULTS[1].items()  # which the first codes took for granted
+    }
 
 
 def months_after(date: datetime.date, months: int) -> datetime.date:

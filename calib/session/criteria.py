@@ -1,18 +1,20 @@
 """The one engine that holds raters to an index's rule. Verdicts, screening and the planner all use it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from calib.agreement.coefficients import ratio, rounded
 from calib.agreement.graded import MISSING, Graded, GradedBatch, grade
+from calib.agreement.intervals import bias_interval
 from calib.agreement.items import ItemBatch, case_totals, compare_items
-from calib.agreement.limits import LimitsFit, at_most
+from calib.agreement.limits import LimitsFit, at_most, sample_sd
 from calib.agreement.measured import Measured, describe, fit_complete_cases
-from calib.agreement.repeats import technical_error
+from calib.agreement.repeats import mean_differences, technical_error
 from calib.arrays import Bools, Floats, Ints
 from calib.session.indices import Index
 from calib.session.requirements import CRITERIA, Requirement
@@ -28,6 +30,7 @@ class Criterion:
     value: float  # NaN where it cannot be computed
     limit: float
     met: bool
+    met_by: str | None = None  # the first way that meets it, where there are several
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,11 @@ class Criteria:
     value: Floats
     limit: float
     met: Bools
+    ways: Mapping[str, Bools] = field(default_factory=dict)
 
     def __getitem__(self, rater: int) -> Criterion:
-        return Criterion(self.name, float(self.value[rater]), self.limit, bool(self.met[rater]))
+        way = next((way for way, met in self.ways.items() if met[rater]), None)
+        return Criterion(self.name, float(self.value[rater]), self.limit, bool(self.met[rater]), way)
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Judgement:
     index: Index
     standard: Floats  # [cases, items] or [raters, cases, items]
     rounds: Floats  # [raters, rounds, cases, items]
+    standard_rounds: Floats | None = None  # [rounds, cases, items], if it too was scored in each
 
     @cached_property
     def criteria(self) -> list[Criteria]:
@@ -68,9 +74,15 @@ class Judgement:
     def agreement(self, rater: int) -> Measured | Graded | None:
         """None for a rater with too few scores to describe."""
         if self.index.graded:
-            return self.grades[rater] if self.grades.n[rater] else None
+            grades = self.grades[rater] if self.grades.n[rater] else None
+            return grades and replace(grades, mean_difference=float(self.bias[rater]))
         place = self._places.get(rater)
-        return place and describe(*place, self.index.tolerance)
+        measured = place and describe(*place, self.index.tolerance)
+        if measured is None or self._over_rounds is None:
+            return measured
+        bias, means = float(self.bias[rater]), self._over_rounds[rater]
+        means = means[~np.isnan(means)]
+        return replace(measured, bias=bias, bias_ci=bias_interval(bias, float(sample_sd(means)), len(means)))
 
     @cached_property
     def totals(self) -> tuple[Floats, Floats]:
@@ -129,9 +141,21 @@ class Judgement:
     def against_tolerance(self) -> AgainstTolerance:
         return AgainstTolerance(self.index, self.each, self.index.tolerance or np.inf)
 
-    @property
+    @cached_property
     def bias(self) -> Floats:
+        if (means := self._over_rounds) is not None:
+            return rounded(ratio(np.nansum(means, axis=1), (~np.isnan(means)).sum(axis=1)))
         return self.grades.mean_difference if self.index.graded else self.each(lambda fit: fit.bias)
+
+    @cached_property
+    def _over_rounds(self) -> Floats | None:
+        """[raters, cases]: each case's mean difference, or each grade's. None if only one round counts."""
+        if self.rounds.shape[1] == 1 or self.index.bias_rounds == "first" or self.index.nominal:
+            return None
+        given = self.standard[..., None, :, :] if self.standard_rounds is None else self.standard_rounds
+        means = mean_differences(np.moveaxis(given, -3, -1), np.moveaxis(self.rounds, -3, -1))
+        means = np.where(np.isnan(self.standard), np.nan, means)
+        return means.reshape(len(means), -1) if self.index.graded else case_totals(self.standard, means)[1]
 
     @property
     def technical_error(self) -> Floats:
@@ -143,8 +167,10 @@ class Judgement:
 
     def _held_to(self, requirement: Requirement) -> Criteria:
         value, limit = requirement.statistic(self), getattr(self.index, requirement.setting)
-        within = at_most(value, limit) if requirement.is_ceiling else at_most(limit, value)
-        return Criteria(requirement.name, value, limit, requirement.met(self) if requirement.met else within)
+        if ways := requirement.ways and requirement.ways(self):
+            return Criteria(requirement.name, value, limit, np.any(list(ways.values()), axis=0), ways)
+        met = at_most(value, limit) if requirement.is_ceiling else at_most(limit, value)
+        return Criteria(requirement.name, value, limit, met)
 
     @cached_property
     def _variants(self) -> dict[str, Bools]:

@@ -65,15 +65,20 @@ def open_session(
     path = _located(path)
     _refuse_unread_settings(path)
     records = records_folder(path, out)
+    log = read_log(records)
     if path.is_dir():
         output = Path(out or path / OUTPUT)
         files = {SETTINGS_FILE: read_content(path / SETTINGS_FILE)} if (path / SETTINGS_FILE).exists() else {}
-        settings = settings or parse_settings(files.get(SETTINGS_FILE, b""))
+        settings = settings or parse_settings(files.get(SETTINGS_FILE, b""), log.method_version)
         named, sheet_files, skipped = _survey(path, settings, output)
         files |= {name: read_content(_on_disk(path, name), name) for name in [*named, *sheet_files]}
     else:
         output = records
-        settings, sheet_files, skipped = settings or Settings(), [path.name], {}
+        settings, sheet_files, skipped = (
+            settings or Settings(method_version=log.method_version),
+            [path.name],
+            {},
+        )
         files = {path.name: read_content(path)}
     filled = {
         "id": settings.id or settings.title or (path.resolve().name if path.is_dir() else path.stem),
@@ -82,7 +87,7 @@ def open_session(
     }
     _refuse_garbled_names([*files, *skipped, str(filled["id"])])
     settings = settings.model_copy(update=filled)
-    return Session(path, settings, files, tuple(sheet_files), skipped, read_log(records), records, output)
+    return Session(path, settings, files, tuple(sheet_files), skipped, log, records, output)
 
 
 def records_folder(path: Path | str, out: Path | str | None = None) -> Path:

@@ -30,6 +30,8 @@ Count = Annotated[int, Field(strict=True, ge=0)]
 Range = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Label = Annotated[str, BeforeValidator(lambda v: f"{v:.15g}" if isinstance(v, int | float) else v)]
 
+PassRule = Literal["agreement", "limits"]
+ASK_FOR_LIMITS = ("method", "min_share")  # settings that only make sense of a rule that rests on the limits
 MEASURED_ONLY = ("tolerance", "range", "method", "components")
 NEED_ORDER = ("within", "cutoff")
 
@@ -60,10 +62,12 @@ class Index(Strict):
 
     tolerance: Positive | None = None
     default_rule: bool = True
+    rule: PassRule = "agreement"
     method: Literal["constant", "log", "regression", "percentile"] | None = None
     min_share: Share = 0.9
     max_outliers: Share = 0.05
     max_bias: Margin | None = None
+    bias_rounds: Literal["all", "first"] = "all"
     max_rms: Margin | None = None
     max_sd: Margin | None = None
     max_difference: Margin | None = None
@@ -129,6 +133,18 @@ class Index(Strict):
         components = {part: component.aliases for part, component in self.components.items()}
         return IndexWords(name, self.aliases, components, self.categories, declared)
 
+    def table(self, base: "Index | None" = None) -> dict[str, Any]:
+        """The keys that, laid over `base` or over nothing, give this index."""
+        start, own = (one.model_dump(mode="json", exclude_none=True) for one in (base or Index(), self))
+        table = {key: value for key, value in own.items() if value != start.get(key)}
+        return table | ({"rule": self.rule} if table.keys() & ASK_FOR_LIMITS else {})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_rule(cls, given: Any) -> Any:
+        asked = isinstance(given, dict) and any(given.get(key) is not None for key in ASK_FOR_LIMITS)
+        return {"rule": "limits"} | given if asked else given
+
     @model_validator(mode="after")
     def _fits_its_scale(self) -> Self:
         def refuse(names: Iterable[str], scale: Scale | None, reason: str) -> None:
@@ -179,7 +195,4 @@ def built_in() -> dict[str, Index]:
 
 def own_table(name: str, index: Index) -> dict[str, Any]:
     """The keys in which an index differs from the built-in one of its name, or from no index at all."""
-    base, own = (
-        one.model_dump(mode="json", exclude_none=True) for one in (built_in().get(name, Index()), index)
-    )
-    return {key: value for key, value in own.items() if value != base.get(key)}
+    return index.table(built_in().get(name))

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from calib.errors import InputError
 from calib.files import clear_partials, locked, sha256, write_whole
 from calib.remedies import TakeStep
+from calib.session.method import METHOD_VERSION
 
 LOG_FILE = "log.jsonl"
 FORMAT = 1
@@ -60,6 +61,7 @@ class LogEntry(BaseModel):
     number: int = 0
     time: str = ""
     hash: str = ""
+    method_version: int | None = None  # in the first entry: the one under which the session began
 
     def no_longer_fits(self, why: str) -> InputError:
         return InputError(
@@ -74,6 +76,11 @@ class LogEntry(BaseModel):
 class Log:
     entries: tuple[LogEntry, ...] = ()
     content: bytes = b""
+
+    @property
+    def method_version(self) -> int:
+        """Logs that do not say were begun under the first."""
+        return (self.entries[0].method_version or 1) if self.entries else METHOD_VERSION
 
     def in_force(self, *kinds: Kind) -> list[LogEntry]:
         """Entries of these kinds that have not been undone, oldest first."""
@@ -92,6 +99,7 @@ class Log:
                 "number": len(entries) + 1,
                 "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
                 **entry.model_dump(mode="json", exclude_defaults=True),
+                **({} if entries else {"method_version": METHOD_VERSION}),
                 "previous": entries[-1].hash if entries else None,
             }
             record["hash"] = _hash(record)

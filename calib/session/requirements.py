@@ -3,9 +3,9 @@
 It imports no library, so that the command line can read it at start-up.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from calib.arrays import Bools, Floats
@@ -28,7 +28,7 @@ class Requirement:
     undefined: str = "A figure of the rule cannot be computed on these cases."
     # For the two that a tolerance asks for. Their bounds have defaults, under settings of other names.
     bound: str | None = None
-    met: Callable[["Judgement"], "Bools"] | None = None
+    ways: Callable[["Judgement"], Mapping[Any, "Bools"]] | None = None  # if any of several meets it
 
     @property
     def setting(self) -> str:
@@ -40,7 +40,7 @@ class Requirement:
 
 
 _OF_KAPPA = ("categories", "weighting", "on_lower_bound")
-_OF_TOLERANCE = ("tolerance", "method", "min_share", "max_outliers")
+_OF_TOLERANCE = ("tolerance", "rule", "method", "min_share", "max_outliers")
 
 _TABLE = (
     Requirement(
@@ -48,11 +48,11 @@ _TABLE = (
         "Least share of cases at which the limits fit (0 to 1)",
         "measured",
         lambda judged: judged.against_tolerance.share_within,
-        "95% limits of agreement within {tolerance}",
+        "95% limits of agreement within {tolerance}{or_close}",
         qualifiers=_OF_TOLERANCE,
         shown="share",
         bound="min_share",
-        met=lambda judged: judged.against_tolerance.limits_met,
+        ways=lambda judged: judged.against_tolerance.ways,
     ),
     Requirement(
         "outliers",
@@ -70,6 +70,7 @@ _TABLE = (
         "ordered",
         lambda judged: abs(judged.bias),
         "Mean difference within ±{size}",
+        qualifiers=("bias_rounds",),
         usual=True,
     ),
     Requirement(

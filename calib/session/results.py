@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 RESULTS_FORMAT = 1
-# Rises whenever the same sheets and rules could give another verdict.
-METHOD_VERSION = 1
 
 Verdict = Literal["review", "incomplete", "fail", "pass"]
 VERDICTS: tuple[Verdict, ...] = ("review", "incomplete", "fail", "pass")
@@ -152,7 +150,7 @@ class Assessment:
     @property
     def state(self) -> str:
         """Output that was made in another state is stale."""
-        return f"{METHOD_VERSION}-{self.session.state}"
+        return f"{self.session.settings.method_version}-{self.session.state}"
 
     @property
     def open_findings(self) -> list[Finding]:
@@ -200,7 +198,7 @@ class Assessment:
         settings = self.session.settings
         document = {
             "format": RESULTS_FORMAT,
-            "method_version": METHOD_VERSION,
+            "method_version": settings.method_version,
             "session": {key: getattr(settings, key) for key in ("id", "title", "date", "trainer")},
             "trainees": [result.to_json((files or {}).get(result.name, {})) for result in self.trainees],
             "findings": [finding.to_json() for finding in self.open_findings],

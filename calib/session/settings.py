@@ -13,6 +13,7 @@ from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.indices import Component, Count, Index, Label, Strict, built_in_tables
+from calib.session.method import EARLIER_DEFAULTS, METHOD_VERSION
 from calib.sheets.cells import heading_key
 
 SETTINGS_FILE = "session.toml"
@@ -52,6 +53,7 @@ class Statement(Strict):
 
 class Settings(Strict):
     format: Literal[1] = 1
+    method_version: Annotated[AtLeastOne, Field(le=METHOD_VERSION)] = METHOD_VERSION
     id: Label | None = None
     title: Label | None = None
     date: datetime.date | None = None
@@ -91,7 +93,7 @@ class Settings(Strict):
 
     def known_indices(self) -> dict[str, Index]:
         """Those that the settings name, then the other built-in ones."""
-        shared = {key: getattr(self, key) for key in SHARED_WITH_INDICES}
+        shared = {key: getattr(self, key) for key in (*SHARED_WITH_INDICES, "method_version")}
         others = (name for name in built_in_tables() if name not in self.index)
         return self.index | {name: Index.model_validate(_inherited(name, shared)) for name in others}
 
@@ -113,12 +115,13 @@ def built_in_name(typed: str) -> str | None:
 
 
 def _inherited(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return built_in_tables().get(name, {}) | {
-        key: settings[key] for key in SHARED_WITH_INDICES if key in settings
-    }
+    earlier = next((own for at, own in EARLIER_DEFAULTS.items() if at == settings.get("method_version")), {})
+    shared = {key: settings[key] for key in SHARED_WITH_INDICES if key in settings}
+    return earlier | built_in_tables().get(name, {}) | shared
 
 
-def parse_settings(content: bytes) -> Settings:
+def parse_settings(content: bytes, method_version: int = METHOD_VERSION) -> Settings:
+    """`method_version` holds unless the file gives its own."""
     try:
         tables = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -130,7 +133,7 @@ def parse_settings(content: bytes) -> Settings:
     except (RecursionError, ValueError) as error:
         problem = "Brackets are nested too deeply, or a number is too long."
         raise InputError(problem, "Shorten that value.", file=SETTINGS_FILE) from error
-    return check_settings(tables)
+    return check_settings({"method_version": method_version} | tables)
 
 
 def check_settings(tables: Mapping[str, Any]) -> Settings:
@@ -167,7 +170,7 @@ def _explained(error: ErrorDetails) -> InputError:
         )
     if error["type"] == "missing" and not isinstance(error["loc"][-1], int):
         return InputError(f"The setting {key} is missing.", "Add it.", file=SETTINGS_FILE)
-    if key == "format":
+    if key == "format" or (key == "method_version" and error["type"] == "less_than_equal"):
         return InputError("A newer calib wrote these settings.", "Update calib.", file=SETTINGS_FILE)
     advice = "Write it as 2027-03-12" if key == "date" else error["msg"].removeprefix("Value error, ")
     if error["type"] == "tuple_type":

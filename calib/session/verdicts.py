@@ -43,11 +43,12 @@ class _Examiner:
     def __init__(self, scores: IndexScores) -> None:
         self.scores, self.frame, self.index = scores, scores.frame, scores.frame.index
         counted = np.where(self.frame.counted[:, None], scores.rounds, np.nan)
-        self.judgement = Judgement(self.index, scores.truth, counted)
+        self.judgement = Judgement(self.index, scores.truth, counted, scores.standard.values)
 
     @cached_property
     def with_all_cases(self) -> Judgement:
-        return Judgement(self.index, self.scores.standard.values[0], self.scores.rounds)
+        standard = self.scores.standard.values
+        return Judgement(self.index, standard[0], self.scores.rounds, standard)
 
     def result(self, rater: int, own: RaterScores, held: bool) -> IndexResult:
         frame, judgement = self.frame, self.judgement

@@ -111,7 +111,7 @@ def rule_curve(rule: RuleForm) -> Response:
 
     cases = asked if isinstance(asked := _cases(), int) else len(asked)
     try:
-        table = rule.index.model_dump(exclude_defaults=True) | rule.changes()
+        table = rule.index.table() | rule.changes()
         index = editing.rule_as_index(rule.label, table)
         chart = curve_chart(passing_curve(index, cases))
         return page("curve", words=rule_in_words(index), curve=chart, problem=None)

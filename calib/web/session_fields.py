@@ -52,12 +52,16 @@ def _criteria(scale: Scale) -> list[Field]:
     ]
 
 
+PASS_RULES = {"agreement": "The limits fit, or the scores stay close", "limits": "The limits fit (stricter)"}
+BIAS_ROUNDS = {"all": "Every round", "first": "The first round alone"}
 _ANY_SCALE = [
+    Field("bias_rounds", "The mean difference is taken over", "choice", choices=BIAS_ROUNDS, more=True),
     Field("min_cases", "Fewest cases for a verdict", "whole", more=True),
     Field("within", "A score is close if within", "number", more=True),
 ]
 MEASURED = [
     Field("tolerance", "Tolerance (±)", "number", "The largest difference that is clinically acceptable."),
+    Field("rule", "How the tolerance is met", "choice", choices=PASS_RULES),
     Field("range", "Possible scores", "span", "Such as 0 to 15.", more=True),
     Field("unit", "Unit", more=True),
     *_ANY_SCALE,

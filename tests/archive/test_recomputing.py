@@ -84,15 +84,11 @@ def test_another_machines_rounding_is_no_difference(sealed, forged):
     assert forged(sealed.files | {RESULTS: json.dumps(noisy).encode()}).ok
 
 
-def test_a_difference_under_another_method_is_reported_as_that(sealed, forged, monkeypatch):
-    monkeypatch.setattr(recomputing, "METHOD_VERSION", 2)
-    assert forged(sealed.files).ok
-    files = with_json(sealed.files, RESULTS, f"{BO}/verdict", "incomplete")
-    found = forged(files)
+def test_an_archive_of_a_later_method_is_reported_as_that(sealed, forged, monkeypatch):
+    monkeypatch.setattr(recomputing, "METHOD_VERSION", 1)
+    found = forged(sealed.files)
     assert (found.verdicts.status, found.faulty, found.exit_status) == ("other_method", False, 1)
     assert "another version of the method" in found.headline
-    contradicting = with_json(files, RULES, "settings/index/PAR/max_bias", 30)
-    assert forged(contradicting).verdicts.status == "differ"
 
 
 def test_the_seal_and_the_results_must_name_one_method(sealed, forged):

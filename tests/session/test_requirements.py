@@ -10,7 +10,7 @@ from calib.session.requirements import CRITERIA
 from calib.web.rules import RuleForm
 
 STANDARD = np.resize(np.arange(5.0), (40, 1))
-WILD = np.random.default_rng(0).integers(0, 5, (2, 40, 1)).astype(float)
+WILD = np.random.default_rng(0).integers(0, 4, (2, 40, 1)).astype(float)
 
 
 def test_every_bound_that_an_index_takes_is_in_the_table():

@@ -132,7 +132,7 @@ def _against_standard(ratings: Ratings) -> tuple[dict[str, RaterComparison], lis
         return {}, [finding for own in ratings.raters.values() for finding in own.findings]
     frame, index = ratings.frame, ratings.frame.index
     scores = IndexScores(frame, ratings.standard, ratings.raters)
-    judgement = Judgement(index, scores.truth, scores.rounds)
+    judgement = Judgement(index, scores.truth, scores.rounds, scores.standard.values)
     standard, totals = judgement.totals
     with_items = frame.has_items or (index.within is not None and not index.graded)
     raters = {}

@@ -100,7 +100,7 @@ def _without_luck(index: Index) -> Index:
     """The rule as it bears on a rater's true bias and SD."""
     if index.graded:
         return index.model_copy(update={"on_lower_bound": False})
-    changes: dict[str, object] = {"method": "constant", "range": None}
+    changes: dict[str, object] = {"rule": "limits", "method": "constant", "range": None}
     if index.max_difference is not None:
         # Some normal error exceeds any bound in the end, so ask that 99% stay within it.
         rms = index.max_difference / ndtri(0.995)

@@ -14,7 +14,7 @@ import numpy as np
 from calib.agreement.measured import Measured
 from calib.report.explanations import amount, rule_in_words
 from calib.session.frame import IndexScores
-from calib.session.results import METHOD_VERSION, Assessment
+from calib.session.results import Assessment
 from calib.wording import count, exact, listing
 
 IN_FULL = "Under each trainee, in the HTML report"
@@ -53,7 +53,8 @@ def _each(indices: list[IndexScores], describe: Callable[[IndexScores], str]) ->
 
 
 def _bland_altman(assessment: Assessment, measured: list[IndexScores]) -> list[ChecklistItem]:
-    software = f"calib {version('calib-audit')} (method version {METHOD_VERSION}), NumPy {np.__version__}."
+    method = assessment.settings.method_version
+    software = f"calib {version('calib-audit')} (method version {method}), NumPy {np.__version__}."
     return [
         ChecklistItem("Acceptable limits, fixed beforehand", _each(measured, _acceptable), ("tolerance",)),
         ChecklistItem("Structure of the data", _each(measured, _structure)),

@@ -17,7 +17,7 @@ from calib.files import safe_names
 from calib.report.explanations import rule_in_words
 from calib.report.pages import environment
 from calib.session.folder import TEMPLATES
-from calib.session.results import METHOD_VERSION, Assessment, TraineeResult
+from calib.session.results import Assessment, TraineeResult
 from calib.session.settings import SETTINGS_FILE
 
 # Not from mimetypes, which on Windows gives whatever other programs left in the registry.
@@ -93,7 +93,7 @@ class Documents:
             overviews=self._overviews,
             sections=sections,
             details=[(t, trainer.details(assessment, t)) for t in assessment.trainees] if in_full else [],
-            method_version=METHOD_VERSION,
+            method_version=self.settings.method_version,
             checklists=checklists(assessment),
         )
 

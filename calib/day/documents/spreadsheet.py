@@ -6,7 +6,7 @@ from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
 from calib.report.explanations import requirement
 from calib.session.frame import IndexScores
-from calib.session.results import METHOD_VERSION, RESULTS_FORMAT, Assessment, IndexResult
+from calib.session.results import RESULTS_FORMAT, Assessment, IndexResult
 
 Row = list[object]
 
@@ -70,7 +70,7 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
     tabs |= {f"{name} scores": list(_scores(scores)) for name, scores in assessment.scores.items()}
     about = {
         "Format": RESULTS_FORMAT,
-        "Method version": METHOD_VERSION,
+        "Method version": settings.method_version,
         "Title": settings.title,
         "Date": settings.date,
         "Trainer": settings.trainer,

@@ -1,0 +1,37 @@
+"""How often each default rule passes simulated raters on 30 PAR cases: `python -m benchmarks.rules`."""
+
+import numpy as np
+
+from calib.session.criteria import judge
+from calib.session.indices import Index
+
+STANDARD = np.random.default_rng(0).permutation(np.linspace(2, 50, 30).round())
+RATERS = {"SD 4": 4, "Error of 12% of the score": 0.12 * STANDARD, "SD 5": 5, "SD 7": 7, "SD 8": 8}
+
+
+def simulated(sd, raters, seed):
+    errors = np.random.default_rng(seed).normal(size=(raters, len(STANDARD)))
+    return np.maximum(STANDARD + sd * errors, 0).round()
+
+
+def lost_by_one_correction(index, scores):
+    """The share of passes that some one score, corrected to equal the standard, turns into a fail."""
+    passing = scores[judge(index, STANDARD, scores).passed]
+    corrected = np.where(np.eye(len(STANDARD), dtype=bool), STANDARD, passing[:, None])
+    still = judge(index, STANDARD, corrected.reshape(-1, len(STANDARD))).passed
+    return 1 - still.reshape(len(passing), -1).all(axis=1).mean()
+
+
+def main():
+    rules = [Index(tolerance=12, rule=rule) for rule in ("agreement", "limits")]
+    print("| Rater | `agreement` | `limits` |\n|---|---|---|")
+    for name, sd in RATERS.items():
+        scores = simulated(sd, 20_000, seed=10)
+        print("|", name, *(f"| {judge(rule, STANDARD, scores).passed.mean():.1%}" for rule in rules), "|")
+    near = np.vstack([simulated(sd, 2000, seed=sd) for sd in (5, 6, 7)])
+    lost = (f"| {lost_by_one_correction(rule, near):.1%}" for rule in rules)
+    print("| Passes at SD 5 to 7 that correcting one score would lose", *lost, "|")
+
+
+if __name__ == "__main__":
+    main()
