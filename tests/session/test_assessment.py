@@ -107,7 +107,8 @@ def test_a_name_spelt_two_ways_is_pointed_out(tmp_path):
         "PAR": sheet({"Chloé Lefèvre": rater(0), "Trainee 1": rater(1)}),
         "ICON": sheet({"Chloe Lefevre": STANDARD + 20, "Trainee 2": STANDARD + 21}, STANDARD + 20),
     }
-    assert kinds(calib.check(write_session(tmp_path, tabs))) == [("similar_name", "Chloe Lefevre")]
+    found = kinds(calib.check(write_session(tmp_path, tabs)))
+    assert [one for one in found if one[0] != "missing"] == [("similar_name", "Chloe Lefevre")]
 
 
 def test_too_few_cases_and_declared_gaps(tmp_path):

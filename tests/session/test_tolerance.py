@@ -41,7 +41,7 @@ def test_the_default_rule_is_as_the_manual_states_it(cases):
 
 @pytest.mark.parametrize(("sd", "least", "most"), [(4, 0.99, 1), (0.12 * STANDARD, 0.95, 1), (8, 0, 0.06)])
 def test_pass_rates(sd, least, most):
-    assert least <= judge(FAIR, STANDARD, simulated(sd, 4000, seed=1)).passed.mean() <= most
+    assert least <= judge(FAIR, STANDARD, simulated(sd, 20_000, seed=1)).passed.mean() <= most
 
 
 def test_a_correction_hardly_ever_costs_a_pass():
