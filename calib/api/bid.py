@@ -7,6 +7,7 @@ from calib.analyses.bid.options import BidOptions, BidSimulationOptions
 from calib.analyses.bid.simulation import run_bid_study
 from calib.bid.experts import Cuts, Priors
 from calib.bid.result import BidResult
+from calib.bid.sampler import Sampler
 from calib.bid.study import BidStudy
 from calib.progress import Progress, silent
 from calib.sheets.coding import Labels
@@ -21,6 +22,7 @@ def develop_instrument(
     reverse: Iterable[str] = (),
     cuts: Cuts = "equal",
     priors: Priors = "robust",
+    sampler: Sampler = "hmc",
     seed: int = 0,
     categories: Labels = (),
     missing: Labels = (),
@@ -32,7 +34,8 @@ def develop_instrument(
     `domains` is a table with `item` and `domain`, or a mapping from item to domain.
     `reverse` names the items that are scored backwards; calib never reverses one by itself.
     For the responses, `categories` lists answers in words from lowest to highest, `missing` the codes that
-    mean no answer, and `ignore` the columns that are no items.
+    mean no answer, and `ignore` the columns that are no items. `sampler="nuts"` runs the same model through
+    `pymc.sample`, as a check.
 
     >>> result = develop_instrument(experts=[[4, 4, 3], [3, 2, 1]])
     >>> [item.advice for item in result.items]

@@ -61,7 +61,7 @@ def assess_instrument(options: BidOptions, progress: Progress) -> BidResult:
     instrument = Instrument(
         items, names, domain_of, panel, rated, values, _reversed_items(options.reverse, items)
     )
-    result = develop(instrument, options.cuts, options.priors, options.seed, progress)
+    result = develop(instrument, options.cuts, options.priors, options.seed, progress, options.sampler)
     return replace(result, warnings=tuple(doubtful_answers(answers) if answers else ()), notes=tuple(notes))
 
 

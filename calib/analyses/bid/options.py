@@ -19,11 +19,13 @@ from calib.analyses.options import (
 
 if TYPE_CHECKING:
     from calib.bid.experts import Cuts, Priors
+    from calib.bid.sampler import Sampler
     from calib.sheets.table import Source
 
 FEWEST_ITEMS_IN_DOMAIN, MOST_ITEMS = 3, 100
 FEWEST_RESPONDENTS, MOST_EXPERTS = 10, 100
 CUTS = {"equal": "Equal steps of correlation", "cohen": "Cohen's small, medium and large"}
+SAMPLERS = {"hmc": "hmc: calib's own", "nuts": "nuts: PyMC's"}
 PRIORS = {
     "robust": "Robust: the data can overrule the experts",
     "paper": "As in the paper: experts count in full",
@@ -63,6 +65,10 @@ class BidOptions(Options):
     priors: Annotated[
         "Priors", Option("Priors", "choice", "How far the experts count.", choices=PRIORS, setting="priors")
     ] = "robust"
+    sampler: Annotated[
+        "Sampler",
+        Option("Sampler", "choice", "nuts is slower, and serves as a check.", choices=SAMPLERS, more=True),
+    ] = "hmc"
     seed: Seed = 0
 
 
