@@ -64,8 +64,8 @@ class Option:
                 raise self.refusal(f"{value:,}" if whole else f"{value:g}", self.advice or f"Give a {span}.")
 
     def refusal(self, value: str, advice: str) -> InputError:
-        problem = f"The {self.label[0].lower()}{self.label[1:]} cannot be {value}."
-        return InputError(problem, advice, UseOption(self.name))
+        noun = self.label[0].lower() + self.label[1:].partition(" (")[0]
+        return InputError(f"The {noun} cannot be {value}.", advice, UseOption(self.name))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from calib.bid.experts import Cuts, Priors
 from calib.bid.participants import Draws
 from calib.bid.reliability import GOOD_RELIABILITY
 from calib.bid.sampler import Sampler
+from calib.frames import Rows, Tabular
 from calib.strict_json import plain
 
 JSON_FORMAT = 1
@@ -129,7 +130,7 @@ class Fits:
 
 
 @dataclass(frozen=True)
-class BidResult:
+class BidResult(Tabular):
     """`content` is None without experts, and `fits` is None without responses."""
 
     cuts: Cuts
@@ -152,6 +153,10 @@ class BidResult:
     @property
     def domain_pairs(self) -> list[tuple[str, str]]:
         return [(first, second) for at, first in enumerate(self.domains) for second in self.domains[at + 1 :]]
+
+    def rows(self) -> Rows:
+        """One for each item."""
+        return list(self.to_json()["items"])
 
     def to_json(self) -> dict[str, Any]:
         fits, content = self.fits, self.content

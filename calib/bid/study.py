@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from calib.bid.simulation import Accuracy
+from calib.frames import Rows, Tabular
 from calib.strict_json import plain
 
 JSON_FORMAT = 1
@@ -29,13 +30,17 @@ class BreakEven:
 
 
 @dataclass(frozen=True)
-class BidStudy:
+class BidStudy(Tabular):
     truth: float
     biased_belief: float
     replicates: int
     seed: int
     cells: list[StudyCell]
     break_even: list[BreakEven]
+
+    def rows(self) -> Rows:
+        """One for each setting and panel."""
+        return list(self.to_json()["cells"])
 
     def to_json(self) -> dict[str, Any]:
         document = plain(self)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from calib.arrays import Floats, Ints
+from calib.frames import Rows, Tabular
 from calib.irt.bank import Bank, BankItem
 from calib.irt.cautions import cautions
 from calib.irt.class_tests import VLMR_FALSE_ALARMS
@@ -52,7 +53,7 @@ class DifTable:
 
 
 @dataclass(frozen=True)
-class ItemAnalysis:
+class ItemAnalysis(Tabular):
     sample: Sample
     dimension: Dimension | None
     comparison: ClassComparison
@@ -72,6 +73,17 @@ class ItemAnalysis:
     def bank(self) -> Bank:
         one_class = self.comparison.one_class.fit.model if self.chosen.classes > 1 else None
         return Bank(self.sample.items, self.chosen.fit.model, one_class)
+
+    def rows(self) -> Rows:
+        """One for each item in each class of the chosen model."""
+        model, errors = self.chosen.fit.model, self.chosen.errors
+        for k, at in np.ndindex(model.slopes.shape):
+            row = {"item": self.names[at], "class": k + 1, "share": model.shares[k]}
+            row |= {"a": model.slopes[k, at], "a_se": errors and errors.slopes[k, at]}
+            for cut in range(len(self.sample.items[at].categories) - 1):
+                row[f"b{cut + 1}"] = model.thresholds[k, at, cut]
+                row[f"b{cut + 1}_se"] = errors and errors.thresholds[k, at, cut]
+            yield row
 
     def to_json(self) -> dict[str, Any]:
         scores = self.chosen.scores

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from calib.frames import Rows, Tabular
 from calib.irt.adaptive import StoppingRules
 from calib.irt.bank import Bank, BankItem
 from calib.irt.simulation import PERCENTILES, Study
@@ -36,12 +37,16 @@ class PersonResult:
 
 
 @dataclass(frozen=True)
-class AdaptiveResults:
+class AdaptiveResults(Tabular):
     bank: Bank
     rules: StoppingRules
     kind: Kind
     people: tuple[PersonResult, ...]
     notes: tuple[str, ...] = ()
+
+    def rows(self) -> Rows:
+        """One for each person."""
+        return map(plain, self.people)
 
     def to_json(self) -> dict[str, Any]:
         rules = _rules_json(self.bank, self.rules)
@@ -64,7 +69,7 @@ class LiveStep:
 
 
 @dataclass(frozen=True)
-class CatSimulation:
+class CatSimulation(Tabular):
     bank: Bank
     rules: StoppingRules
     study: Study
@@ -72,6 +77,10 @@ class CatSimulation:
     seed: int
     real_people: bool  # picked from stored answers, not drawn from the model
     notes: tuple[str, ...]
+
+    def rows(self) -> Rows:
+        """One for each way of scoring."""
+        return ({"method": name} | figures for name, figures in self.to_json()["methods"].items())
 
     def to_json(self) -> dict[str, Any]:
         methods = {

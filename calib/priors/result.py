@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from calib.frames import Rows, Tabular
 from calib.priors.appraisal import CONFLICT, Side, StudySize, Summary, Worth
 from calib.priors.beliefs import POOR_FIT, Form
 from calib.priors.mixture import Distribution, Prior
@@ -100,7 +101,7 @@ class Equipoise:
 
 
 @dataclass(frozen=True)
-class PriorsResult:
+class PriorsResult(Tabular):
     question: Question
     pools: tuple[Pool, ...]  # the first is "all"
     flat: Summary | None  # the posterior from a flat prior, which is the likelihood
@@ -127,6 +128,10 @@ class PriorsResult:
     def dissenting(self) -> list[Pool]:
         """The priors that lead to another conclusion than the data alone."""
         return [pool for pool in self.pools if pool.after and self.flat and pool.after.side != self.flat.side]
+
+    def rows(self) -> Rows:
+        """One for each pool."""
+        return ({"pool": pool.key} | self._pool_json(pool) for pool in self.pools)
 
     def to_json(self) -> dict[str, Any]:
         question = self.question

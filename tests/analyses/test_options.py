@@ -16,7 +16,8 @@ from calib.cli import app
 from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
-from calib.session.indices import CRITERIA, Index
+from calib.session.indices import Index
+from calib.session.requirements import CRITERIA
 from calib.web.app import create_app
 from tests.web.pages import TOKEN, form
 

@@ -58,7 +58,7 @@ def test_answers_in_words_are_read_once_they_are_listed(client):
     rows = "".join(f"P{n},{'never' if n % 2 else 'often'},often,x\n" for n in range(12))
     upload = {"responses.new": file("words.csv", f"ID,Q1,Q2,Ward\n{rows}".encode())}
     refused = send(client, "/analyses/new/bid", "ask", upload, domain_names="A, B")
-    assert "under More options" in text(refused) and "--categories" not in refused.text
+    assert "list them from lowest" in text(refused) and "--categories" not in refused.text
     asked = send(client, refused, "ask", categories="never, often", ignore="Ward")
     assert asked.text.count('name="domain|') == 4
 
@@ -76,3 +76,24 @@ def test_what_the_first_release_kept_still_opens(client, root):
 def test_an_analysis_with_no_file_is_listed(app, client):
     app.extensions["calib"].analyses.add("plan", {}, {}, {})
     assert "1. Check a pass rule" in text(client.get("/analyses/"))
+
+
+def test_the_planner_takes_a_rule_of_ones_own(client):
+    rule = {"max_sd": 4, "cutoff": "20", "min_sensitivity": 0.5}
+    assert at_fault(
+        finished(client, send(client, "/analyses/new/plan", "ask", max_sd="-4").request.path)
+    ) == ["max_sd"]
+    address = send(client, "/analyses/new/plan", "ask", cases="12", **rule).request.path
+    finished(client, address)
+    assert (
+        json.loads(client.get(f"{address}/files/results.json").data)
+        == calib.plan(rule=rule, cases=12).to_json()
+    )
+
+
+def test_priors_can_be_pooled_from_one_form_of_answer(client):
+    answers = "simulated priors/answers.csv"
+    address = send(client, "/analyses/new/priors", "ask", answers=answers, answer_form="bins").request.path
+    finished(client, address)
+    experts = json.loads(client.get(f"{address}/files/results.json").data)["experts"]
+    assert {expert["form"] for expert in experts} == {"bins"}

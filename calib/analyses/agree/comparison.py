@@ -15,6 +15,7 @@ from calib.agreement.panel import Panel, graded_panel, measured_panel
 from calib.agreement.repeats import Repeatability, Repeats, compare_repeats, repeatability
 from calib.analyses.agree.ratings import Ratings
 from calib.arrays import Floats, Ints
+from calib.frames import Rows, Tabular
 from calib.remedies import Notice, UseOption
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, cases_named
@@ -53,7 +54,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     frame: Frame
     raters: dict[str, RaterComparison]  # empty without a standard
     panel: Panel  # everyone, the standard included
@@ -63,6 +64,12 @@ class Comparison:
     findings: list[Finding]
     notes: list[str]
     sheets: list[SheetReading]
+
+    def rows(self) -> Rows:
+        """One for each rater: against the standard, if there is one, and against themself."""
+        for name in self.raters or self.scores:
+            against = self.raters[name].to_json() if self.raters else {}
+            yield {"rater": name, **against, "repeatability": self.repeatability.get(name)}
 
     def to_json(self) -> dict[str, Any]:
         frame = self.frame

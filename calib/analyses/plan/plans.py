@@ -5,6 +5,7 @@ from typing import Any
 
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Floats
+from calib.frames import Rows, Tabular
 from calib.session.indices import Index
 from calib.strict_json import plain
 
@@ -61,7 +62,7 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Tabular):
     name: str
     course: Course
     curves: PassCurves
@@ -70,6 +71,10 @@ class Plan:
     target: float
     by_cases: list[Rates]
     cases_needed: int | None  # None if the most that were tried are too few
+
+    def rows(self) -> Rows:
+        """One for each number of cases that was tried."""
+        return ({"index": self.name} | plain(rates) for rates in self.by_cases)
 
     def to_json(self) -> dict[str, Any]:
         return plain(self.rates) | plain(
@@ -90,8 +95,12 @@ class Plan:
         )
 
 
-class Plans(dict[str, Plan]):
+class Plans(dict[str, Plan], Tabular):
     """By the name of the index."""
+
+    def rows(self) -> Rows:
+        """Those of every plan."""
+        return (row for plan in self.values() for row in plan.rows())
 
     def to_json(self) -> dict[str, Any]:
         return {"format": 1, "plans": {name: plan.to_json() for name, plan in self.items()}}
