@@ -133,3 +133,8 @@ def test_a_refused_value_names_its_option_as_data(model, given):
 def test_describing_the_options_loads_nothing_slow():
     probe = "import sys, calib.cli; print(*{'numpy', 'pydantic'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, check=True).stdout.split() == []
+
+
+def test_the_sampler_reaches_the_result(cli, examples):
+    done = cli("bid", "--experts", examples / "instrument" / "experts.csv", "--sampler", "nuts", "--json")
+    assert done.json["sampler"] == "nuts"

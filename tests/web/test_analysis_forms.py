@@ -79,7 +79,7 @@ def test_an_analysis_with_no_file_is_listed(app, client):
 
 
 def test_the_planner_takes_a_rule_of_ones_own(client):
-    rule = {"max_sd": 4, "cutoff": "20", "min_sensitivity": 0.5}
+    rule = {"max_sd": 4, "cutoff": 20, "min_sensitivity": 0.5}
     assert at_fault(
         finished(client, send(client, "/analyses/new/plan", "ask", max_sd="-4").request.path)
     ) == ["max_sd"]
