@@ -67,6 +67,7 @@ WAYS_TO_WRITE = {
     "no addresses": rewritten(xml=lambda xml: re.sub(' r="[A-Z]?1"', "", xml)),
     "utf-16": rewritten(xml=lambda xml: xml.encode("utf-16")),
     "odd styles": xlsx_parts(styles='<fonts><font><family val="34"/></font></fonts><fills><fill/></fills>'),
+    "a macro module": rewritten(xml=lambda xml: xml.replace("<sheets>", '<sheets><sheet name="M" r:id=""/>')),
     "a Japanese date": xlsx_parts(CELLS.replace('s="1"', 's="2"')),
     "dates from 1904": xlsx_parts(CELLS.replace("46480", "45018"), book='<workbookPr date1904="1"/>'),
     "an ISO date": xlsx_parts(CELLS.replace("><v>46480", ' t="d"><v>2027-04-03')),
@@ -99,7 +100,12 @@ def test_values_agree_with_calamine():
 
 @pytest.mark.parametrize(
     ("stored", "text"),
-    [("Ana_x000D_\nSilva", "Ana\nSilva"), ("a_x005F_x000D_", "a_x000D_"), ("_xD83D__xDE00_", "😀")],
+    [
+        ("Ana_x000D_\nSilva", "Ana\nSilva"),
+        ("a_x0000_b", "a b"),
+        ("a_x005F_x000D_", "a_x000D_"),
+        ("_xD83D__xDE00_", "😀"),
+    ],
 )
 def test_excels_escapes_are_decoded(stored, text):
     others = f'<c t="inlineStr"><is><t>{stored}</t></is></c><c t="str"><v>{stored}</v></c>'

@@ -132,6 +132,8 @@ ODS_REPEATS = """<a xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
         ("a.xlsx", b"%PDF-1.7", "a PDF"),
         ("a.xlsx", zipped({"word/document.xml": "x"}), "another kind of document"),
         ("a.csv", b"", "empty"),
+        ("a.csv", b"1,2\n" * 500 + bytes(4), "not text"),
+        ("a.xlsx", zipped({"xl/workbook.xml": "<a/>" * 16_100_000}), "more than 4,000,000 cells"),
         ("a.csv", bytes(range(256)) * 4, "not text"),
         ("a.csv", b'Case,Ana\n1,"2\n2,3\n', "cannot be split"),
         ("a.docx", b"x", "does not read this kind"),

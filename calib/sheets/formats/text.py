@@ -34,6 +34,8 @@ def decode(content: bytes, file: str) -> tuple[str, str]:
 
 def read_text(content: bytes, file: str) -> list[Tab]:
     text, encoding = decode(content, file)
+    if "\0" in text:  # as a crash or an unfinished copy leaves in place of the rest
+        raise InputError("The file is damaged: part of it is not text.", "Save or copy it again.", file=file)
     refuse_beyond(MAX_CELLS, max(map(text.count, DELIMITERS)) + max(map(text.count, "\r\n")), "cells", file)
     delimiter = _delimiter(text, file)
     try:

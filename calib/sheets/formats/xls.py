@@ -14,7 +14,8 @@ def read_xls(content: bytes, file: str) -> list[Tab]:
     book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
     )
-    struck = {at for at, style in enumerate(book.xf_list) if book.font_list[style.font_index].struck_out}
+    fonts = {at for at, font in enumerate(book.font_list) if font.struck_out}
+    struck = {at for at, style in enumerate(book.xf_list) if style.font_index in fonts}
     tabs, cells = [], 0
     for sheet in book:
         cells += sum(map(sheet.row_len, range(sheet.nrows)))

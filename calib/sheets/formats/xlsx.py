@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
@@ -48,7 +49,8 @@ class ExcelBook:
         self.ns = book.tag.removesuffix("workbook")
         self.sheets = []
         for sheet in book.iterfind("{*}sheets/{*}sheet"):
-            kind, part = links[next(value for key, value in sheet.items() if key.endswith("}id"))]
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            kind, part = links[link] if link else ("an old macro module", "")
             if kind == "worksheet":
                 self.sheets.append((sheet, part))
         self.epoch = MAC_EPOCH if _says(book, "workbookPr", "date1904") else WINDOWS_EPOCH
@@ -187,4 +189,5 @@ def _unescaped(text: str) -> str:
     """Excel writes a carriage return as _x000D_, and may write an emoji as two such halves."""
     if "_x" not in text:
         return text
-    return unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\r\n", "\n")
+    text = unescape(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return re.sub("\r\n?", "\n", ILLEGAL_CHARACTERS_RE.sub(" ", text))
