@@ -18,8 +18,7 @@ from benchmarks.timing import Result, calib, seconds
 from calib.analyses.catalogue import ANALYSES
 from calib.progress import silent
 from calib.report.pages import write_report
-from calib.web.app import create_app
-from tests.web.pages import TOKEN, file, finished, send
+from tests.web.pages import TOKEN, file, finished, plain_app, send
 
 Ways = dict[str, Callable[[], object]]
 
@@ -27,7 +26,7 @@ Ways = dict[str, Callable[[], object]]
 def measure() -> list[Result]:
     with tempfile.TemporaryDirectory() as name, mock.patch.dict(os.environ, CALIB_HOME=f"{name}/home"):
         scratch = Path(name)
-        client = create_app(scratch, TOKEN).test_client()
+        client = plain_app(scratch).test_client()
         client.get(f"/?token={TOKEN}")
         small, large = (dict(_jobs(scratch, client, scale)) for scale in (1, 10))
         return [Result(job, "; ".join(_times(small[job], large[job]))) for job in small]

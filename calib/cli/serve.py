@@ -32,11 +32,11 @@ def serve(
     def listen(passphrase: str | None) -> Server:
         if private_key:
             signing_key(private_key, passphrase=passphrase)
-        return Server(folder, port, private_key, passphrase)
+        return Server(folder, note, port, private_key, passphrase)
 
     server = with_passphrase(listen)
     note(f"Sessions are kept in {folder.resolve()}. Open this address; press Ctrl+C here to stop.")
     typer.echo(server.address)
     if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(server.opening_address,), daemon=True).start()
     server.run()

@@ -16,6 +16,7 @@ from calib.web import analyses, audit, home, live, records, room, sealing, setti
 from calib.web.directions import worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
+from calib.web.passes import Passes
 from calib.web.views import AppState, app_state, found, standing
 from calib.workspace.sessions import Workspace
 from calib.workspace.uploads import WAITING, held_files, input_files
@@ -47,8 +48,10 @@ def font(name: str) -> Response:
     return send_file(found(TYPEFACES.get(name))[2], max_age=86400)
 
 
-def create_app(root: Path | str, token: str, key: Path | None = None, passphrase: str | None = None) -> Flask:
-    """The app for the sessions in `root`, open to whoever has `token`. `key` signs its archives."""
+def create_app(
+    root: Path | str, passes: Passes, key: Path | None = None, passphrase: str | None = None
+) -> Flask:
+    """The app for the sessions in `root`. `key` signs its archives."""
     templates = bundled("templates")
     app = Flask(__name__, template_folder=templates, static_folder=templates / "web" / "static")
     app.config.update(
@@ -67,7 +70,7 @@ def create_app(root: Path | str, token: str, key: Path | None = None, passphrase
         waiting_files=lambda: held_files(g.folder, WAITING),
     )
     app.extensions["calib"] = AppState(Workspace(root), key, passphrase)
-    protect(app, token)
+    protect(app, passes)
     app.before_request(_find_session)
     app.url_value_preprocessor(_take_key)
     app.url_defaults(lambda endpoint, values: _give_key(app, endpoint, values))

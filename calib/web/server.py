@@ -3,6 +3,7 @@
 import logging
 import secrets
 import socket
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from waitress.server import create_server
 
 from calib.errors import InputError
 from calib.web.app import MOST_UPLOAD_BYTES, create_app
+from calib.web.passes import Passes, secret_path
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8737
 
@@ -20,14 +22,16 @@ class Server:
     def __init__(
         self,
         root: Path | str,
+        tell: Callable[[str], None],
         port: int | None = None,
         key: Path | None = None,
         passphrase: str | None = None,
     ) -> None:
-        token = secrets.token_urlsafe(24)
-        self.app = create_app(root, token, key, passphrase)
+        passes = Passes(secrets.token_urlsafe(24), secret_path(), tell)
+        self.app = create_app(root, passes, key, passphrase)
         listener = _listen([USUAL_PORT, 0] if port is None else [port])
-        self.address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
+        entrance = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token="
+        self.address, self.opening_address = entrance + passes.token, entrance + passes.opening_token
         self._waitress: Any = create_server(
             self.app,
             sockets=[listener],

@@ -5,9 +5,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from calib.web import views
-from calib.web.app import create_app
-from tests.web.pages import TOKEN
+from calib.web import guard, views
+from tests.web.pages import TOKEN, plain_app
 from tests.web.serving import CHROMIUM, QUIET, Served
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
@@ -23,9 +22,13 @@ def root(tmp_path):
 
 @pytest.fixture
 def app(root, monkeypatch):
-    """It makes no documents by itself, so that a test decides when they are out of date."""
+    """It makes no documents by itself, so that a test decides when they are out of date.
+
+    It is never handed over, so that one client can play both the trainer and a guest.
+    """
+    monkeypatch.setattr(guard, "GUEST_PAGES", ())
     monkeypatch.setattr(views, "start_documents", lambda: None)
-    app = create_app(root, TOKEN)
+    app = plain_app(root)
     app.testing = True
     yield app
     app.extensions["calib"].jobs.close()
@@ -59,7 +62,7 @@ def page(browser, served):
     with browser.new_context(viewport=LAPTOP) as context:
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        context.on("request", lambda sent: sent.url.startswith(served.origin) or faults.append(sent.url))
+        context.on("request", lambda sent: sent.url.startswith(served.host) or faults.append(sent.url))
         context.on("response", lambda reply: reply.status >= 500 and faults.append(reply.url))
         page = context.new_page()
         page.goto(served.address)

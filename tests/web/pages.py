@@ -8,11 +8,18 @@ from html.parser import HTMLParser
 
 from playwright.sync_api import expect
 
+from calib.web.app import create_app
+from calib.web.passes import Passes
 from tests.sessions import STANDARD, par_session, rater
 
 TOKEN, BYTES = "test-token", "application/octet-stream"
 UNSENT = ("file", "checkbox", "radio")
 SETTINGS = 'title = "Spring"\ndate = 2027-03-12\ntrainer = "Course lead"\n'
+
+
+def plain_app(root, key=None):
+    """With its pages at the top, and not under a secret path."""
+    return create_app(root, Passes(TOKEN, "", print), key)
 
 
 def swapped(scores):
@@ -99,6 +106,12 @@ def click(page, name, role="link"):
 
 def press(page, name):
     click(page, name, "button")
+
+
+def take_back(page, served):
+    """As the trainer does, after an expert or a test-taker."""
+    page.get_by_label("Code").fill(served.window().split()[-1])
+    press(page, "Open my pages")
 
 
 def downloaded(page, name):

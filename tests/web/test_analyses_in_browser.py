@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import calib
-from tests.web.pages import click, downloaded, press
+from tests.web.pages import click, downloaded, press, take_back
 
 
 def results(page):
@@ -44,7 +44,7 @@ def test_an_instrument_by_point_and_click(page, look, examples):
     assert [item["rho"] for item in items] == [item["rho"] for item in direct.to_json()["items"]]
 
 
-def test_experts_at_the_roulette_are_pooled(page, look):
+def test_experts_at_the_roulette_are_pooled(page, look, served):
     offer(page, "Ask experts with a roulette")
     page.get_by_label("What are the experts asked about?").fill("The room's mean bias, in PAR points")
     page.get_by_label("Values to offer").fill("-5 to 5")
@@ -60,6 +60,7 @@ def test_experts_at_the_roulette_are_pooled(page, look):
         press(page, "Save my answer")
         expect(page.get_by_role("status")).to_contain_text(f"Thank you, {expert}")
     click(page, "For the trainer")
+    take_back(page, served)
     look("questions")
     press(page, "Pool the answers")
     page.get_by_label("The observed result").fill("0.5")
@@ -107,6 +108,7 @@ def test_an_item_analysis_gives_a_bank_that_tests_a_person(page, look, served, r
         press(page, "Next")
     look("sitting-over")
     press(page, "show the result")
+    take_back(page, served)
     direct = calib.next_question(root / ".calib/analyses/2/bank.json", answers, max_items=3)
     assert results(page)["people"][0]["theta"] == pytest.approx(direct.person.theta)
     look("cat")

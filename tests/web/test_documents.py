@@ -10,9 +10,8 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 import calib
 from calib.api.keys import signing_key
-from calib.web.app import create_app
 from tests.sessions import SIGNED, edit, par_session, rater
-from tests.web.pages import SETTINGS, TOKEN, at_fault, file, finished, send, spring, text
+from tests.web.pages import SETTINGS, TOKEN, at_fault, file, finished, plain_app, send, spring, text
 
 HERE = "/sessions/spring"
 ANAS = [f"{HERE}/trainee/certificate.{kind}?name=Ana" for kind in ("pdf", "html")]
@@ -90,8 +89,9 @@ def test_the_trainers_own_key_seals_and_a_later_change_calls_for_a_new_archive(f
     key.write_bytes(
         Ed25519PrivateKey.generate().private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption())
     )
-    client = create_app(root, TOKEN, key).test_client()
-    send(client, f"{HERE}/seal?token={TOKEN}", "seal")
+    client = plain_app(root, key).test_client()
+    client.get(f"/?token={TOKEN}")
+    send(client, f"{HERE}/seal", "seal")
     assert "The session is sealed" in finished(client, f"{HERE}/seal").text
     public = client.get(f"{HERE}/public-key").text
     assert public.strip() == signing_key(key).public_key

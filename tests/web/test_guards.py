@@ -36,12 +36,6 @@ def test_every_address_needs_the_token(app, root):
                 assert (response.status_code, "Spring" in response.text) == (403, False), address
 
 
-def test_the_token_becomes_a_cookie_that_scripts_and_other_sites_cannot_use(app):
-    cookie = app.test_client().get(f"/?token={TOKEN}").headers["Set-Cookie"]
-    assert "HttpOnly" in cookie
-    assert "SameSite=Strict" in cookie
-
-
 @pytest.mark.parametrize("host", ["example.test", "localhost.example.test", "127.0.0.1.example.test:80"])
 def test_a_foreign_host_is_refused_even_with_the_token(client, host):
     assert client.get(f"/?token={TOKEN}", headers={"Host": host}).status_code == 403

@@ -102,7 +102,8 @@ document.addEventListener("submit", ({ target }) => {
   if (target.matches("[data-keep]")) target.dataset.keep = "";
   target.classList.add("busy");
 });
-addEventListener("pageshow", () => all(".busy").forEach((form) => form.classList.remove("busy")));
+// A page that the browser kept may be one that whoever sits here now must not see.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("beforeunload", (event) => {
   if (document.querySelector("[data-keep=unsaved]")) event.preventDefault();
 });
