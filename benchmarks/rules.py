@@ -1,11 +1,13 @@
-"""How often each default rule passes simulated raters on 30 PAR cases: `python -m benchmarks.rules`."""
+"""How often each rule passes simulated raters on the demo's PAR cases: `python -m benchmarks.rules`."""
 
 import numpy as np
 
+import calib
+from calib.files import bundled
 from calib.session.criteria import judge
 from calib.session.indices import Index
 
-STANDARD = np.random.default_rng(0).permutation(np.linspace(2, 50, 30).round())
+STANDARD = calib.check(bundled("example_sessions") / "par-icon-day").scores["PAR"].truth[:, 0]
 RATERS = {"SD 4": 4, "Error of 12% of the score": 0.12 * STANDARD, "SD 5": 5, "SD 7": 7, "SD 8": 8}
 
 

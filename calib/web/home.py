@@ -105,15 +105,16 @@ def curve(slot: str) -> Response:
 
 def rule_curve(rule: RuleForm) -> Response:
     """The chance of passing under the rule as it stands in the form."""
-    from calib.analyses.plan.job import passing_curve
-    from calib.analyses.plan.report import curve_chart
+    from calib.analyses.plan.job import preview_rule
+    from calib.analyses.plan.report import curve_chart, raters_table
     from calib.report.explanations import rule_in_words
 
     cases = asked if isinstance(asked := _cases(), int) else len(asked)
     try:
         table = rule.index.table() | rule.changes()
         index = editing.rule_as_index(rule.label, table)
-        chart = curve_chart(passing_curve(index, cases))
-        return page("curve", words=rule_in_words(index), curve=chart, problem=None)
+        curves, raters = preview_rule(index, cases)
+        rates = raters and raters_table(index, raters)
+        return page("curve", words=rule_in_words(index), curve=curve_chart(curves), rates=rates, problem=None)
     except InputError as error:
         return page("curve", problem=f"{error.problem} {error.remedy or ''}")

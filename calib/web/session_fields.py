@@ -14,6 +14,13 @@ DETAILS = [
     Field("next_steps", "Next steps for those who do not pass", "long"),
     Field("allow_missing", "Cases that may be left unscored", "whole", more=True),
     Field("missing_codes", "Entries that mean “not scored”", "list", "Such as NA, 99.", more=True),
+    Field(
+        "method_version",
+        "Version of the method",
+        "whole",
+        "2 is the latest. A session keeps the one it began under.",
+        more=True,
+    ),
     Field("share_standard", "Show trainees the standard", "tick", "For practice cases only.", more=True),
 ]
 TRAINEES = Field(
@@ -52,7 +59,7 @@ def _criteria(scale: Scale) -> list[Field]:
     ]
 
 
-PASS_RULES = {"agreement": "The limits fit, or the scores stay close", "limits": "The limits fit (stricter)"}
+PASS_RULES = {"agreement": "Agreement: limits fit, or scores stay close", "limits": "Limits alone (stricter)"}
 BIAS_ROUNDS = {"all": "Every round", "first": "The first round alone"}
 _ANY_SCALE = [
     Field("bias_rounds", "The mean difference is taken over", "choice", choices=BIAS_ROUNDS, more=True),

@@ -88,6 +88,6 @@ def test_a_released_session_keeps_its_method_through_a_new_seal_until_the_traine
     settings = day / "session.toml"
     settings.write_text("method_version = 2\n" + settings.read_text("utf-8"), "utf-8")
     after = calib.run(day, pdf=False).assessment
-    assert (verdicts(before)["Ben Silva"], verdicts(after)["Ben Silva"]) == ("pass", "fail")
+    assert [one.trainee("Ben Silva").indices["Height"].verdict for one in (before, after)] == ["pass", "fail"]
     calib.seal(day, tmp_path / "again.zip")
     assert calib.verify(tmp_path / "again.zip", signer=calib.signing_key().public_key).ok

@@ -45,7 +45,7 @@ def test_pass_rates(sd, least, most):
 
 
 def test_a_correction_hardly_ever_costs_a_pass():
-    scores = simulated(6, 600, seed=2)
+    scores = np.vstack([simulated(sd, 1000, seed=sd) for sd in (5, 6, 7)])
     assert lost_by_one_correction(FAIR, scores) < 0.01 < 0.05 < lost_by_one_correction(STRICT, scores)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from calib.analyses.index_options import index_from_options
 from calib.analyses.plan.options import MOST_CASES, USUAL_CASES, PlanOptions
-from calib.analyses.plan.planning import make_plan, passing_curves
-from calib.analyses.plan.plans import PassCurves, Plans
+from calib.analyses.plan.planning import make_plan, passing_curves, under_both_rules
+from calib.analyses.plan.plans import PassCurves, Plans, Rater
 from calib.analyses.plan.simulation import Course
 from calib.errors import InputError
 from calib.progress import Progress
@@ -59,10 +59,11 @@ def plan_rules(options: PlanOptions, progress: Progress) -> Plans:
     return plans
 
 
-def passing_curve(index: Index, cases: int = USUAL_CASES) -> PassCurves:
+def preview_rule(index: Index, cases: int = USUAL_CASES) -> tuple[PassCurves, list[Rater]]:
     """A quick look at a rule, on assumed cases."""
     course = _course(index, {}, None, None)
-    return passing_curves(course, _case_count(course, cases), biases=QUICK_BIASES, raters=QUICK_RATERS)
+    curves = passing_curves(course, _case_count(course, cases), biases=QUICK_BIASES, raters=QUICK_RATERS)
+    return curves, under_both_rules(course, curves, QUICK_RATERS)
 
 
 def _of_session(path: Path | str) -> dict[str, tuple[Index, IndexScores | None]]:

@@ -1,6 +1,8 @@
 """How fair a pass rule is: whom it passes, whom it wrongs, and how many cases would put that right."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from calib.arrays import Bools, Floats
 from calib.errors import InputError
 from calib.progress import Progress, silent
 from calib.remedies import UseOption
-from calib.session.indices import Index
+from calib.session.indices import Index, PassRule
 from calib.wording import number
 
 # A good and a poor rater's SD, and a biased rater's bias, as multiples of the most that the rule allows.
@@ -74,7 +76,8 @@ def make_plan(
             break
     progress(stage, len(counts), len(counts))
     raters = [
-        _rater(course, kind, *kinds[kind], chance) for kind, chance in zip(kinds, chances[cases], strict=True)
+        _rater(course, kind, *kinds[kind], chance, _by_rule(course, *kinds[kind], cases, RATERS, seed))
+        for kind, chance in zip(kinds, chances[cases], strict=True)
     ]
     return Plan(
         name,
@@ -86,6 +89,21 @@ def make_plan(
         by_cases,
         _needed(by_cases, target),
     )
+
+
+def under_both_rules(course: Course, curves: PassCurves, raters: int) -> list[Rater]:
+    """The usual good and poor raters, for an index with a tolerance."""
+    kinds = _kinds(course, curves.bounds, None, None) if course.index.uses_tolerance else {}
+    chances = {kind: _by_rule(course, *habits, curves.cases, raters, 0) for kind, habits in kinds.items()}
+    return [_rater(course, kind, *kinds[kind], own[course.index.rule], own) for kind, own in chances.items()]
+
+
+def _by_rule(
+    course: Course, bias: float, sd: float, cases: int, raters: int, seed: int
+) -> dict[PassRule, float]:
+    rules, raters = get_args(PassRule) * course.index.uses_tolerance, _affordable(course, cases, raters)
+    courses = {rule: replace(course, index=course.index.model_copy(update={"rule": rule})) for rule in rules}
+    return {rule: one.chance_of_passing(bias, sd, cases, raters, seed) for rule, one in courses.items()}
 
 
 def _needed(by_cases: list[Rates], target: float) -> int | None:
@@ -173,11 +191,13 @@ def _kappa(course: Course, bias: float, sd: float | Floats) -> Floats | None:
     return course.long_run(bias, sd).grades.kappa[course.index.weighting].value
 
 
-def _rater(course: Course, kind: str, bias: float, sd: float, chance: float) -> Rater:
+def _rater(
+    course: Course, kind: str, bias: float, sd: float, chance: float, by_rule: dict[PassRule, float]
+) -> Rater:
     margin, kappa = close_margin(course.index), _kappa(course, bias, sd)
     differences = course.long_run(bias, sd).items.differences
     close = None if margin is None else float(np.mean(np.abs(differences[~np.isnan(differences)]) <= margin))
-    return Rater(kind, bias, sd, None if kappa is None else float(kappa[0]), close, chance)
+    return Rater(kind, bias, sd, None if kappa is None else float(kappa[0]), close, chance, by_rule)
 
 
 def close_margin(index: Index) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Floats
 from calib.frames import Rows, Tabular
-from calib.session.indices import Index
+from calib.session.indices import Index, PassRule
 from calib.strict_json import plain
 
 
@@ -48,6 +48,7 @@ class Rater:
     kappa: float | None
     share_close: float | None  # of scores within the tolerance or `within`; if graded without either, exact
     chance: float
+    chance_by_rule: dict[PassRule, float]  # empty where the index has no tolerance to meet
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from calib.report.explanations import amount, rule_in_words
 from calib.report.marks import BLUE, DASHED, DASHES, DOTTED, GREY, ORANGE, SERIES, Line, Mark, Points, Rule
 from calib.report.pages import render, report_page
 from calib.session.indices import Index
-from calib.wording import NO_VALUE, chance, decimals_apart, exact, number, percent
+from calib.wording import chance, decimals_apart, exact, number, percent
 
 KINDS = {"good": "Good", "scattered": "Poor: scattered", "biased": "Poor: biased"}
 
@@ -57,21 +57,7 @@ class PlanView:
 
     @property
     def raters(self) -> tuple[list[str], list[list[str]]]:
-        margin = close_margin(self.index)
-        close = "Exact" if margin == 0 else f"Within ±{exact(margin)}"
-        shown = {
-            "Simulated rater": True,
-            "True bias": not self.index.nominal,
-            "True SD": not self.index.nominal,
-            "True kappa": is_about_kappa(self.index),
-            close: margin is not None,
-            "Passes": True,
-        }
-        rows = [self._rater_row(rater) for rater in self.plan.raters]
-        header, *rows = (
-            [cell for cell, keep in zip(row, shown.values(), strict=True) if keep] for row in [shown, *rows]
-        )
-        return header, rows
+        return raters_table(self.index, self.plan.raters)
 
     @property
     def by_cases(self) -> tuple[list[str], list[list[str]]]:
@@ -104,18 +90,6 @@ class PlanView:
             return "under 0.1%"
         return percent(share, decimals_apart(100 * share, 100 * self.plan.target, 1 if share < 0.1 else 0))
 
-    def _rater_row(self, rater: Rater) -> list[str]:
-        bias = exact(rater.bias, signed=True) if rater.bias else "0"
-        close = NO_VALUE if rater.share_close is None else percent(rater.share_close, 1)
-        return [
-            KINDS[rater.kind],
-            bias,
-            _figures(rater.sd),
-            number(rater.kappa),
-            close,
-            chance(rater.chance),
-        ]
-
     @property
     def _line(self) -> str:
         bounds, sentences = self.plan.curves.bounds, []
@@ -141,6 +115,25 @@ class PlanView:
         if self.index.graded:
             return "Assumed: the same number in each category"
         return f"Assumed: spread evenly from {exact(course.cases.min())} to {exact(course.cases.max())}"
+
+
+def raters_table(index: Index, raters: list[Rater]) -> tuple[list[str], list[list[str]]]:
+    margin = close_margin(index)
+    columns = {"Simulated rater": [KINDS[one.kind] for one in raters]}
+    if not index.nominal:
+        columns["True bias"] = [exact(one.bias, signed=True) if one.bias else "0" for one in raters]
+        columns["True SD"] = [_figures(one.sd) for one in raters]
+    if is_about_kappa(index):
+        columns["True kappa"] = [number(one.kappa) for one in raters]
+    if margin is not None:
+        close = "Exact" if margin == 0 else f"Within ±{exact(margin)}"
+        columns[close] = [percent(one.share_close or 0, 1) for one in raters]
+    for rule in raters[0].chance_by_rule:
+        heading = f"Passes: {rule}{' (in use)' * (rule == index.rule)}"
+        columns[heading] = [chance(one.chance_by_rule[rule]) for one in raters]
+    if not index.uses_tolerance:
+        columns["Passes"] = [chance(one.chance) for one in raters]
+    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
 def curve_chart(curves: PassCurves, width: int = HALF) -> Chart:

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy.special import bdtr, chdtr, ndtr
 
 from calib import plan
-from calib.analyses.plan.job import passing_curve
+from calib.analyses.plan.job import preview_rule
 from calib.analyses.plan.report import curve_chart
 from calib.analyses.plan.simulation import Course
 from calib.session.indices import Index, built_in
@@ -70,7 +70,7 @@ def test_options_are_laid_over_a_built_in_rule(cli):
 
 
 def test_the_quick_curve_falls_from_sure_to_hopeless():
-    curves = passing_curve(built_in()["PAR"])
+    curves, _ = preview_rule(built_in()["PAR"])
     unbiased, biased = (curve.chance for curve in curves.curves)
     assert (unbiased[0], unbiased[-1]) == (1, 0)
     assert np.mean(biased) < np.mean(unbiased)
@@ -95,3 +95,14 @@ def test_the_quick_curve_falls_from_sure_to_hopeless():
 def test_a_plan_that_makes_no_sense_is_refused(cli, options, said):
     refused = cli("plan", *options)
     assert refused.status == 2 and said in refused.err
+
+
+def test_both_rules_stand_side_by_side_whichever_is_in_use():
+    fair, strict = (plan(index="PAR", rule={"rule": rule})["PAR"].raters for rule in ("agreement", "limits"))
+    for one, other in zip(fair, strict, strict=True):
+        assert one.chance_by_rule == other.chance_by_rule == {"agreement": one.chance, "limits": other.chance}
+        assert one.chance > other.chance
+    assert [list(one.chance_by_rule) for one in preview_rule(built_in()["PAR"])[1]] == [
+        ["agreement", "limits"]
+    ] * 3
+    assert preview_rule(built_in()["IOTN AC"])[1] == []
