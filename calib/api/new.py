@@ -5,23 +5,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from calib.day.blanks import Form, blank_tab
+from calib.day.blanks import Blanks, Form
+from calib.day.cases import case_ids
 from calib.day.new import (
     STANDARD_FILE,
-    case_ids,
     indices_meant,
     titled,
     unused_folder,
     write_session,
 )
-from calib.day.resits import resit_settings, standard_rows, still_to_pass
+from calib.day.resits import further_columns, resit_settings, standard_rows, still_to_pass
 from calib.errors import InputError
 from calib.report.pages import Written
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, open_session
 from calib.session.people import People
 from calib.session.settings import check_settings
-from calib.sheets.blank import standard_workbook
 from calib.sheets.cells import name_key
 from calib.sheets.roster import read_roster
 from calib.sheets.writing import workbook_bytes
@@ -50,14 +49,11 @@ def new_session(
         raise InputError("A session needs an index.", "Name at least one, such as PAR.")
     if twice := [name for name, n in Counter(map(name_key, trainees)).items() if n > 1]:
         raise InputError(f'Two trainees are called "{twice[0]}".', "Add an initial to one of the names.")
-    people = People(checked, read_roster(roster) if roster else [], filter(str.strip, trainees)).everyone
+    listed = read_roster(roster) if roster else []
+    people = People(checked, listed, filter(str.strip, trainees)).everyone
     forms = dict.fromkeys(checked.index, Form(case_ids(cases), components, items, rounds))
-    standard = [
-        blank_tab(name, checked.index[name], Form(form.cases, components, items))
-        for name, form in forms.items()
-    ]
-    files = {STANDARD_FILE: standard_workbook(standard, checked.title or "")}
-    return write_session(folder, given, people, forms, files, pdf)
+    files = {STANDARD_FILE: Blanks(checked, people, forms).standard_workbook()}
+    return write_session(folder, given, people, forms, files, pdf, {one.name: one.others for one in listed})
 
 
 def new_resit(folder: Path | str, earlier: Path | str, *, pdf: bool = True, **settings: Any) -> Written:
@@ -79,4 +75,4 @@ def new_resit(folder: Path | str, earlier: Path | str, *, pdf: bool = True, **se
         files[session.settings.logo] = session.named(session.settings.logo)
     tabs = {name: titled(name, "Standard", standard_rows(assessment.scores[name])) for name in forms}
     files[STANDARD_FILE] = workbook_bytes(tabs)
-    return write_session(folder, given, people, forms, files, pdf)
+    return write_session(folder, given, people, forms, files, pdf, further_columns(session))

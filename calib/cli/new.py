@@ -24,7 +24,7 @@ def new(
     ] = None,
     cases: Annotated[
         str | None,
-        typer.Option(metavar="N|IDS", help="How many cases, or their IDs with commas. [default: 30]"),
+        typer.Option(metavar="N|IDS", help="How many cases, or their IDs, such as 1-20,25. [default: 30]"),
     ] = None,
     trainee: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A trainee; repeat for more.")
@@ -51,6 +51,7 @@ def new(
 ) -> None:
     """Start a session: settings, blank sheets and a seating plan."""
     from calib.api.new import new_resit, new_session
+    from calib.day.cases import cases_in
     from calib.day.new import indices_in
 
     day = date.date() if date else None
@@ -65,7 +66,7 @@ def new(
         written = new_session(
             folder,
             indices={name: {} for name in index or ()} | own or ("PAR", "ICON"),
-            cases=30 if cases is None else int(cases) if cases.isdecimal() else cases.split(","),
+            cases=30 if cases is None else cases_in(cases),
             trainees=trainee or (),
             roster=roster,
             components=components,

@@ -1,7 +1,7 @@
 """What is handed out before the day: workbooks, paper sheets and the seating plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +14,7 @@ from calib.session.folder import BLANK, open_session
 from calib.session.indices import Index
 from calib.session.people import People, Trainee
 from calib.session.settings import Settings
-from calib.sheets.blank import HEADER_ROW, Allowed, BlankTab, trainee_workbook
+from calib.sheets.blank import HEADER_ROW, Allowed, BlankTab, standard_workbook, trainee_workbook
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_sheets
 from calib.sheets.roster import read_roster
@@ -46,8 +46,21 @@ class Blanks:
             for stem, (name, tabs) in zip([*stems, SPARE], [*self._papers, self._spare], strict=True)
         }
 
+    def standard_workbook(self) -> bytes:
+        once = ((name, replace(form, rounds=1)) for name, form in self.forms.items())
+        tabs = [blank_tab(name, self.settings.known_indices()[name], form) for name, form in once]
+        return standard_workbook(tabs, self.settings.title or "")
+
+    @property
+    def circle(self) -> Sequence[str]:
+        """The cases, as they lie around the room."""
+        return _circle(self.forms)
+
+    def seat(self, name: str) -> Seat | None:
+        return next((seat for seat in self._plan if name_key(seat.name) == name_key(name)), None)
+
     def pages(self) -> dict[str, str]:
-        title, circle = self.settings.title or "", _circle(self.forms)
+        title, circle = self.settings.title or "", self.circle
         plan = self._plan or seats([""] * max(1, len(circle) // 3), len(circle))
         return {
             "seating-plan": handouts.seating_plan(title, circle, plan),
@@ -57,7 +70,7 @@ class Blanks:
     @cached_property
     def _plan(self) -> list[Seat]:
         """Nobody is moved for a late arrival, who sits in the widest gap."""
-        names, cases = [person.name for person in self.people], len(_circle(self.forms))
+        names, cases = [person.name for person in self.people], len(self.circle)
         starts = {name: self.starts[name_key(name)] for name in names if name_key(name) in self.starts}
         if not starts:
             return seats(names, cases)
@@ -87,7 +100,7 @@ def has_blanks(folder: Path) -> bool:
 
 
 def current_blanks(folder: Path) -> Blanks:
-    """For today's title, indices and roster, with the cases and seats that the session began with."""
+    """For today's title, indices and roster, with the cases and seats of the stored blank workbooks."""
     session = open_session(folder)
     settings = session.settings
     roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
@@ -97,7 +110,7 @@ def current_blanks(folder: Path) -> Blanks:
     forms = {name: first.get(name, next(iter(first.values()))) for name in settings.index} or first
     circle, starts = _circle(forms), {}
     for name, own in map(_as_made, (folder / BLANK).glob("[!~.]*.xlsx")):
-        if name and own and _circle(own)[0] in circle:
+        if name and own and set(_circle(own)) == set(circle):
             starts[name_key(name)] = circle.index(_circle(own)[0])
     return Blanks(settings, People(settings, roster, ()).everyone, forms, starts)
 

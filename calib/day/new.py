@@ -12,18 +12,17 @@ from calib.errors import InputError
 from calib.files import write_whole
 from calib.remedies import UseOption
 from calib.report.pages import Written, environment, write_report
+from calib.session.dates import refuse_impossible
 from calib.session.folder import BLANK
 from calib.session.indices import built_in, own_table
 from calib.session.people import Trainee, indices_called
 from calib.session.settings import SETTINGS_FILE, check_settings, parse_settings
-from calib.sheets.cells import case_id
 from calib.sheets.grids import read_content
-from calib.sheets.roster import Person
+from calib.sheets.roster import ID, NAME, SITS, Row
 from calib.sheets.writing import workbook_bytes
 from calib.wording import listing
 
 STANDARD_FILE, ROSTER_FILE = "standard.xlsx", "roster.xlsx"
-MOST_CASES = 1000
 
 
 def indices_in(settings_file: Path | str) -> dict[str, dict[str, Any]]:
@@ -32,14 +31,10 @@ def indices_in(settings_file: Path | str) -> dict[str, dict[str, Any]]:
     return {name: own_table(name, index) for name, index in settings.index.items()}
 
 
-def as_rows(people: Sequence[Person | Trainee]) -> list[list[str]]:
-    """Each person's name, ID and indices."""
-    return [[person.name, person.id or "", ", ".join(person.indices)] for person in people]
-
-
-def roster_workbook(rows: Sequence[Sequence[str]]) -> bytes:
-    filled = ([text or None for text in row] for row in rows)
-    return workbook_bytes({"Roster": [["Name", "ID", "Indices"], *filled]})
+def roster_workbook(rows: Sequence[Row]) -> bytes:
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    filled = ([row.get(heading) or None for heading in headings] for row in rows)
+    return workbook_bytes({"Roster": [headings, *filled]})
 
 
 def titled(index: str, rater: str, rows: Sequence[Sequence[object]]) -> list[Sequence[object]]:
@@ -62,24 +57,6 @@ def unused_folder(folder: Path | str) -> Path:
     return folder
 
 
-def case_ids(cases: int | Sequence[str]) -> list[str]:
-    size = cases if isinstance(cases, int) else len(cases)
-    if not 1 <= size <= MOST_CASES:
-        raise InputError(
-            f"Blank sheets cannot have {size} cases.", f"Give from 1 to {MOST_CASES:,}.", UseOption("cases")
-        )
-    ids = (
-        [str(case + 1) for case in range(cases)]
-        if isinstance(cases, int)
-        else [case.strip() for case in cases]
-    )
-    if len(set(map(case_id, ids)) - {""}) < len(ids):
-        raise InputError(
-            "A case ID is empty or given twice.", "Give each case an ID of its own.", UseOption("cases")
-        )
-    return ids
-
-
 def write_session(
     folder: Path,
     given: dict[str, Any],
@@ -87,13 +64,21 @@ def write_session(
     forms: Mapping[str, Form],
     files: dict[str, bytes],
     pdf: bool,
+    further: Mapping[str, Row],
 ) -> Written:
+    """`further` has the roster's other columns, by name."""
     given = {"title": folder.resolve().name} | given | ({"roster": ROSTER_FILE} if people else {})
     settings = check_settings(given)
+    refuse_impossible(settings.date)
     blanks = Blanks(settings, people, forms)
     files |= {f"{BLANK}/{name}": content for name, content in blanks.workbooks().items()}
     if people:
-        files[ROSTER_FILE] = roster_workbook(as_rows(people))
+        files[ROSTER_FILE] = roster_workbook(
+            [
+                {NAME: one.name, ID: one.id or "", SITS: ", ".join(one.indices)} | further.get(one.name, {})
+                for one in people
+            ]
+        )
     files[SETTINGS_FILE] = _settings_text(given).encode()
     for name, content in files.items():
         write_whole(folder / name, content)

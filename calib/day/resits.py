@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from calib.errors import InputError
+from calib.session.folder import Session
 from calib.session.frame import IndexScores
 from calib.session.indices import own_table
 from calib.session.people import Trainee
 from calib.session.results import Assessment
-from calib.sheets.cells import Cell
+from calib.sheets.cells import Cell, heading_key
+from calib.sheets.roster import Row, read_roster
 from calib.wording import listing
 
 CARRIED_OVER = {"trainer", "issuer", "logo", "valid_months", "share_standard", "next_steps", "statement"}
@@ -52,6 +54,17 @@ def resit_settings(assessment: Assessment, people: list[Trainee]) -> dict[str, A
             "same_cases": True,
             "attempts": {person.id or person.name: person.attempt for person in people},
         },
+    }
+
+
+def further_columns(session: Session) -> dict[str, Row]:
+    """What else the roster says of each person, but for a date, which is that of the earlier attempt."""
+    roster = session.settings.roster
+    return {
+        person.name: {
+            heading: text for heading, text in person.others.items() if heading_key(heading) != "date"
+        }
+        for person in (read_roster(roster, session.named(roster)) if roster else ())
     }
 
 

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from calib.errors import InputError
 from calib.files import sha256
+from calib.session.dates import refuse_impossible
 from calib.session.log import Log, read_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.entries import AS_ASKED
@@ -62,7 +63,7 @@ def open_session(
     settings: Settings | None = None,
 ) -> Session:
     """`settings` stands in for session.toml, as when an archive is checked under its sealed rules."""
-    path = _located(path)
+    path, sealed = _located(path), settings is not None
     _refuse_unread_settings(path)
     records = records_folder(path, out)
     log = read_log(records)
@@ -80,6 +81,8 @@ def open_session(
             {},
         )
         files = {path.name: read_content(path)}
+    if not sealed:
+        refuse_impossible(date or settings.date, None if date else SETTINGS_FILE)
     filled = {
         "id": settings.id or settings.title or (path.resolve().name if path.is_dir() else path.stem),
         "date": date or settings.date,

@@ -19,6 +19,8 @@ from calib.sheets.roster import read_roster
 from calib.sheets.scores.reading import read_scores
 from calib.wording import listing
 
+EVERY_FILE = "*!"  # before the name of a tab that is ignored wherever it comes
+
 
 class Spot(NamedTuple):
     """Where a score belongs, whatever the layout."""
@@ -35,11 +37,23 @@ class Spot(NamedTuple):
 
 @dataclass
 class Paper:
-    """All that one rater wrote for one index. A spot has several cells if it was given twice."""
+    """All that one rater wrote for one index. A spot has several cells if it was filled in twice."""
 
     cells: dict[Spot, list[Cell]] = field(default_factory=dict)
     corrected: set[Spot] = field(default_factory=set)
+    uncorrected: dict[Spot, list[Cell]] = field(default_factory=dict)  # what the sheets hold at those
     final_totals: set[Spot] = field(default_factory=set)  # corrected totals, which overrule components
+
+    def add(self, spot: Spot, cell: Cell) -> None:
+        """An empty cell is no claim on a score. It only keeps the place until a filled one comes."""
+        cells = self.cells.get(spot)
+        if not cells or (cells[0].blank and not cell.blank):
+            self.cells[spot] = [cell]
+        elif not cell.blank:
+            cells.append(cell)
+
+    def filled(self) -> list[Spot]:
+        return [spot for spot, cells in self.cells.items() if not cells[0].blank]
 
     def text(self, spot: Spot) -> str:
         return " | ".join(cell.text for cell in self.cells.get(spot, ()))
@@ -51,8 +65,13 @@ class Paper:
     def correct(self, entry: LogEntry) -> None:
         for change in entry.changes:
             spot = Spot(change.case, change.item, change.component, change.round)
-            if (now := self.text(spot)) != change.old:
+            # Earlier logs list the empty cells too.
+            if (now := self.text(spot)) not in (
+                change.old,
+                " | ".join(filter(None, change.old.split(" | "))),
+            ):
                 raise entry.no_longer_fits(f'{spot} held "{change.old}" then, and the sheet has "{now}" now')
+            self.uncorrected.setdefault(spot, self.cells.get(spot, []))
             cell = self.cells.get(spot, [Cell(LOG_FILE, None, entry.number, 1, None)])[0]
             self.cells[spot] = [cell._replace(value=change.new, decimal_comma=False)]
             self.corrected.add(spot)
@@ -70,6 +89,7 @@ class Papers:
     standard: Paper = field(default_factory=Paper)
     trainees: dict[Trainee, Paper] = field(default_factory=dict)
     excluded: dict[str, LogEntry] = field(default_factory=dict)
+    places: set[tuple[str, str | None]] = field(default_factory=set)  # each file and tab, even an empty one
 
     def cases(self) -> set[str]:
         return {spot.case for paper in (self.standard, *self.trainees.values()) for spot in paper.cells}
@@ -124,11 +144,12 @@ def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: Pe
         paper = papers[index].standard
         if typed is not None:
             paper = papers[index].trainees.setdefault(people.named(typed), Paper())
+        papers[index].places.update(entry.cell[:2] for entry in pile)
         for entry in pile:
             if (spot := spots.get(key := entry[2:6])) is None:
                 item = item_spellings.setdefault(name_key(entry.item), entry.item)
                 spot = spots[key] = Spot(entry.case, item, entry.component, entry.round)
-            paper.cells.setdefault(spot, []).append(entry.cell)
+            paper.add(spot, entry.cell)
 
 
 def _apply(entry: LogEntry, all_papers: dict[str, Papers], people: People) -> None:
@@ -147,6 +168,12 @@ def _apply(entry: LogEntry, all_papers: dict[str, Papers], people: People) -> No
         raise entry.no_longer_fits(f"there is no trainee {entry.trainee}")
 
 
+def ignored_tabs(settings: Settings, sheet: Sheet) -> list[str]:
+    """This tab's name, if the settings leave it out of every file."""
+    tab = sheet.name or ""
+    return [tab] * (name_key(EVERY_FILE + tab) in map(name_key, settings.ignore))
+
+
 def _hints(settings: Settings, sheets: list[Sheet]) -> dict[tuple[str, str | None], SheetHint]:
     """A tab's own table adds to its file's."""
     given = {name_key(name.replace("\\", "/")): table for name, table in settings.sheet.items()}
@@ -155,6 +182,8 @@ def _hints(settings: Settings, sheets: list[Sheet]) -> dict[tuple[str, str | Non
         files = PurePosixPath(sheet.file).name, sheet.file
         keys = [name_key(name) for name in (*files, *(f"{file}!{sheet.name}" for file in files))]
         tables = [given[key].model_dump(exclude_defaults=True) for key in keys if key in given]
+        if tabs := ignored_tabs(settings, sheet):
+            tables.append({"ignore": tabs})
         hints[sheet.file, sheet.name] = SheetHint(**{k: v for table in tables for k, v in table.items()})
         unused -= set(keys)
     if unused:

@@ -5,7 +5,7 @@ import numpy as np
 from calib.errors import InputError
 from calib.remedies import TakeStep, UseSetting
 from calib.session.frame import Frame, IndexScores, RaterScores
-from calib.session.gathering import Paper, Papers, Spot
+from calib.session.gathering import Paper, Papers
 from calib.session.marking import PaperReader
 from calib.sheets.cells import case_order
 
@@ -21,19 +21,15 @@ def read_index(papers: Papers) -> IndexScores | None:
     trainees = {
         trainee: PaperReader(frame, paper, trainee.name).scores()
         for trainee, paper in papers.trainees.items()
-        if papers.name in (trainee.indices or [papers.name]) or _filled(paper)
+        if papers.name in (trainee.indices or [papers.name]) or paper.filled()
     }
     return IndexScores(frame, standard, trainees)
 
 
-def _filled(paper: Paper) -> set[Spot]:
-    return {spot for spot, cells in paper.cells.items() if not cells[0].blank or len(cells) > 1}
-
-
 def _frame(papers: Papers) -> Frame:
     """A row that has an ID but no score from anyone is a spare row, not a case."""
-    in_standard = _filled(papers.standard)
-    scored = set[Spot]().union(*map(_filled, papers.trainees.values()))
+    in_standard = set(papers.standard.filled())
+    scored = {spot for paper in papers.trainees.values() for spot in paper.filled()}
     if scored and not in_standard:
         first = next(cells[0] for paper in papers.trainees.values() for cells in paper.cells.values())
         raise InputError(

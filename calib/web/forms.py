@@ -40,7 +40,7 @@ def at_field(name: str) -> Iterator[None]:
 class Field:
     name: str
     label: str
-    kind: str = "text"  # one of READERS; or long, choice, options, tick, file, upload or uploads
+    kind: str = "text"  # one of READERS; or long, people, choice, options, tick, file, upload or uploads
     hint: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
     default: str = ""
@@ -131,18 +131,12 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in re.split(r"[,\n]", text) if word.strip()]
 
 
-def _people(text: str) -> list[list[str]]:
-    lines = (line for line in text.splitlines() if line.strip())
-    return [[part.strip() for part in [*re.split(r"[;\t]", line, maxsplit=2), "", ""][:3]] for line in lines]
-
-
 READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (_number, "Give a number, such as 12 or 1.5."),
     "whole": (int, "Give a whole number."),
     "date": (datetime.date.fromisoformat, "Write it as 2027-03-12."),
     "span": (_span, "Give two numbers, such as 0 to 15."),
     "list": (words, ""),
-    "people": (_people, ""),
 }
 
 

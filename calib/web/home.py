@@ -1,18 +1,20 @@
 """The list of sessions, and starting one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response, g, request
 
+from calib.day.cases import cases_in
 from calib.day.examples import DEFAULT_EXAMPLE
 from calib.day.new import ROSTER_FILE
 from calib.errors import InputError
-from calib.sheets.cells import name_key
+from calib.sheets.roster import Row
 from calib.web import session_fields as fields
-from calib.web.forms import FieldError, at_field, given, read, remember, typed, uploads, words
+from calib.web.forms import FieldError, at_field, given, read, remember, typed, uploads
 from calib.web.rules import RuleForm, offered
-from calib.web.views import BOTH, app_state, changed, done, found, page, submitted
-from calib.workspace import editing
+from calib.web.views import BOTH, Confirmation, app_state, changed, done, found, page, submitted
+from calib.workspace import indices, rosters
 from calib.workspace.sessions import example_sessions
 
 pages = Blueprint("home", __name__)
@@ -51,44 +53,48 @@ def new() -> Response:
 
 
 def _start() -> str:
-    roster = trainees()
+    roster, replaced = trainees()
     occasion, blanks = given(read(fields.OCCASION)), given(read(fields.BLANKS))
-    indices: dict[str, dict[str, Any]] = {}
+    tables: dict[str, dict[str, Any]] = {}
     for rule in (rule for slot, rule in offered().items() if typed(f"use.{slot}")):
         name, table = rule.table()
-        if name in indices:
+        if name in tables:
             raise FieldError(f"{rule.slot}.name", f"{name} is ticked already.", "Give another name.")
-        indices[name] = table
-    if not indices:
+        tables[name] = table
+    if not tables:
         raise FieldError("use", "Tick at least one index.")
     blanks["cases"] = _cases()
     blanks["rounds"] = int(blanks.get("rounds", 1))
     try:
-        key = app_state().workspace.start(roster=roster, indices=indices, **occasion, **blanks)
+        key = app_state().workspace.start(roster=roster, indices=tables, **occasion, **blanks)
     except InputError as error:
         raise about_trainees(error) from error
-    return done("room.verdicts", "The session is ready.", key=key)
+    return done("room.verdicts", Confirmation(["The session is ready."], replaced), key=key)
 
 
 def _cases() -> int | list[str]:
-    """How many, or their IDs."""
-    text = typed("cases") or "30"
-    return int(text) if text.isdecimal() and len(text) < 10 else words(text)
+    return cases_in(typed("cases") or "30")
 
 
-def trainees() -> list[list[str]]:
-    """Those typed, and then any others in the spreadsheet."""
-    rows: list[list[str]] = fields.TRAINEES.read() or []
+def trainees(earlier: Sequence[Row] = (), *, from_sheets: bool = False) -> tuple[list[Row], list[str]]:
+    """Those typed, with the spreadsheet laid over them, and what it replaced.
+
+    With `from_sheets`, the `earlier` names are no more than what the sheets say.
+    """
+    try:
+        rows = rosters.from_text(typed(fields.TRAINEES.name), earlier)
+    except InputError as error:
+        raise about_trainees(error) from error
+    replaced: list[str] = []
     for upload in uploads(fields.ROSTER.name):
-        known = {name_key(row[0]) for row in rows}
         with at_field(fields.ROSTER.name):
-            rows += [row for row in editing.roster_in(upload) if name_key(row[0]) not in known]
-        remember(trainees=roster_text(rows))
-    return rows
-
-
-def roster_text(rows: list[list[str]]) -> str:
-    return "\n".join("; ".join(row).rstrip("; ") for row in rows)
+            uploaded = rosters.roster_in(upload)
+            if from_sheets:
+                others = rosters.others_than(uploaded, earlier)
+                rows = [row for row in rows if row in others or row not in earlier]
+            rows, replaced = rosters.merged(rows, uploaded)
+        remember(trainees=rosters.as_text(rows))
+    return rows, replaced
 
 
 def about_trainees(error: InputError) -> InputError:
@@ -109,10 +115,10 @@ def rule_curve(rule: RuleForm) -> Response:
     from calib.analyses.plan.report import curve_chart, raters_table
     from calib.report.explanations import rule_in_words
 
-    cases = asked if isinstance(asked := _cases(), int) else len(asked)
     try:
+        cases = asked if isinstance(asked := _cases(), int) else len(asked)
         table = rule.index.table() | rule.changes()
-        index = editing.rule_as_index(rule.label, table)
+        index = indices.rule_as_index(rule.label, table)
         curves, raters = preview_rule(index, cases)
         rates = raters and raters_table(index, raters)
         return page("curve", words=rule_in_words(index), curve=curve_chart(curves), rates=rates, problem=None)

@@ -10,7 +10,7 @@ from calib.session.history import outstanding
 from calib.session.log import Log, LogEntry
 from calib.web.forms import Field, FieldError, read, typed
 from calib.web.views import BOTH, changed, page, paged, standing, submitted
-from calib.workspace import editing
+from calib.workspace import editing, rosters
 from calib.workspace.excerpts import finding_excerpts, finding_spot
 
 pages = Blueprint("records", __name__)
@@ -81,7 +81,7 @@ def _settle(id: str) -> str:
         return _logged(".findings", settle(g.folder, id, **read(SIGNATURE)))
     name = standing().judged().finding(id).trainee or ""
     if action == "enrol":
-        editing.add_to_roster(g.folder, name)
+        rosters.add_to_roster(g.folder, name)
         return changed(".findings", f"{name} is on the roster.")
     editing.change_settings(g.folder, {name: _needed("meant")}, ("names",))
     return changed(".findings", f"{name} is read as {typed('meant')}.")

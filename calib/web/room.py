@@ -14,7 +14,7 @@ from calib.day.resits import resit_settings, still_to_pass
 from calib.errors import InputError
 from calib.sheets.cells import name_key
 from calib.web import session_fields as fields
-from calib.web.forms import given, read, typed
+from calib.web.forms import FieldError, given, read, typed
 from calib.web.sheets import add_files
 from calib.web.views import (
     BOTH,
@@ -137,7 +137,12 @@ def handout(name: str) -> Response:
 
 @pages.route("/resit", methods=BOTH)
 def resit() -> Response:
+    earlier = app_state().workspace.resits_of(standing().judged().session)
+
     def start() -> str:
+        if earlier and not fields.ANOTHER_RESIT.read():
+            problem = "This session has a resit already."
+            raise FieldError(fields.ANOTHER_RESIT.name, problem, "Open it, or tick the box to start another.")
         key = app_state().workspace.start_resit(g.folder, **given(read(fields.OCCASION)))
         return done(".verdicts", "The resit is ready, with the same rules and standard.", key=key)
 
@@ -147,6 +152,6 @@ def resit() -> Response:
     try:
         people = still_to_pass(assessment)
     except InputError as error:
-        return page("resit", problem=error)
+        return page("resit", problem=error, earlier=earlier)
     values = resit_settings(assessment, people)
-    return page("resit", problem=None, fields=fields.OCCASION, people=people, values=values)
+    return page("resit", problem=None, earlier=earlier, fields=fields, people=people, values=values)

@@ -34,7 +34,14 @@ class RuleForm:
         return self.index.model_dump()
 
     def changes(self) -> dict[str, Any]:
-        return read((f for f in self.fields if f is not INDEX_NAME), self.slot, changed=True)
+        """A field cannot be emptied if a built-in value would then take its place."""
+        fields = [one for one in self.fields if one is not INDEX_NAME]
+        changes, usual = read(fields, self.slot, changed=True), built_in().get(self.slot, Index())
+        for one in fields:
+            if changes.get(one.name, ...) in (None, []) and (value := one.shown(getattr(usual, one.name))):
+                problem = f"This cannot be left empty, since it would go back to {value}."
+                raise FieldError(one.under(self.slot).name, problem, "Type the value that you mean.")
+        return changes
 
     def table(self) -> tuple[str, dict[str, Any]]:
         """A new index's name and its table."""

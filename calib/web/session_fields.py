@@ -23,6 +23,9 @@ DETAILS = [
     ),
     Field("share_standard", "Show trainees the standard", "tick", "For practice cases only.", more=True),
 ]
+LOGO = Field("logo", "Logo", "upload", "PNG, JPEG or SVG, for reports and certificates.")
+NO_LOGO = Field("no_logo", "Remove the logo", "tick")
+ANOTHER_RESIT = Field("another", "Start another resit all the same", "tick")
 TRAINEES = Field(
     "trainees",
     "Trainees",
@@ -30,10 +33,16 @@ TRAINEES = Field(
     "One on each line. To link a person across sessions, add an ID after a semicolon: Ana Silva; 204117",
 )
 ROSTER = Field(
-    "roster_file", "Add trainees from a spreadsheet", "upload", "With the column Name; ID is optional."
+    "roster_file",
+    "Add trainees from a spreadsheet",
+    "upload",
+    "With the column Name. ID and any others are kept.",
+)
+CASES = Field(
+    "cases", "Cases", hint="How many, or their IDs, such as 1-20, 25, 31.", default="30", required=True
 )
 BLANKS = [
-    Field("cases", "Cases", "list", "How many, or their IDs with commas.", default="30", required=True),
+    CASES,
     Field("components", "Ask for components in place of totals", "tick"),
     Field("items", "Items in each case", "list", "Such as teeth or sites, with commas.", more=True),
     Field("rounds", "Times each case is scored", "choice", "", {n: n for n in "12345"}, "1", more=True),

@@ -1,17 +1,21 @@
 """A session's details, trainees and pass rules, and session.toml itself."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from flask import Blueprint, Response, g, request
 
+from calib.day.cases import cases_in, cases_text
 from calib.errors import InputError
+from calib.sheets.roster import Row
 from calib.web import session_fields as fields
-from calib.web.forms import WAS, Field, FieldError, at_field, read, typed, uploads
-from calib.web.home import about_trainees, roster_text, rule_curve, trainees
+from calib.web.forms import WAS, Field, at_field, read, typed, uploads
+from calib.web.home import about_trainees, rule_curve, trainees
 from calib.web.rules import RuleForm, offered
-from calib.web.views import BOTH, changed, found, page, standing, submitted
-from calib.workspace import editing
+from calib.web.views import BOTH, Confirmation, changed, done, found, page, standing, submitted
+from calib.wording import count, listing
+from calib.workspace import cases, editing, indices, logos, rosters
+from calib.workspace.sessions import HIDDEN, hide
+from calib.workspace.uploads import put
 
 pages = Blueprint("settings", __name__)
 
@@ -20,37 +24,87 @@ pages = Blueprint("settings", __name__)
 def details() -> Response:
     if response := submitted(_save):
         return response
-    text = editing.settings_text(g.folder)
-    return page("settings", fields=fields, text=text, seen=editing.version(text), roster=_roster(g.folder))
+    text, listed = editing.settings_text(g.folder), cases.listed_cases(g.folder)
+    return page(
+        "settings",
+        fields=fields,
+        text=text,
+        seen=editing.version(text),
+        roster=rosters.as_text(_roster()),
+        logo=logos.preview(g.folder, standing().settings),
+        cases=listed and cases_text(listed),
+        hidden=(g.folder / HIDDEN).exists(),
+    )
 
 
-def _roster(folder: Path) -> str:
+def _roster() -> list[Row]:
+    """A first list starts with everyone who has a sheet."""
     with suppress(InputError):  # the page says why, as the session's problem
-        return roster_text(editing.roster_rows(folder))
-    return ""
+        if standing().session or standing().settings.roster:
+            return rosters.roster_rows(g.folder) or rosters.named(standing().names)
+    return []
 
 
 def _save() -> str:
     match typed("form"):
         case "details":
-            editing.change_settings(g.folder, read(fields.DETAILS, changed=True))
-        case "logo":
-            if not (logos := uploads("logo")):
-                raise FieldError("logo", "Choose a picture.")
-            editing.set_logo(g.folder, logos[0])
+            _save_details()
         case "statement":
             editing.change_settings(g.folder, read(fields.STATEMENT, changed=True), ("statement",))
         case "trainees":
-            rows = trainees()
-            editing.refuse_if_changed(_roster(g.folder), editing.version(typed(f"{WAS}trainees")))
-            try:
-                editing.set_roster(g.folder, rows)
-            except InputError as error:
-                raise about_trainees(error) from error
+            return changed(".details", _save_trainees())
+        case "cases":
+            return changed(".details", _save_cases())
         case "text":
             with at_field("text"):
                 editing.replace_settings(g.folder, f"{typed('text')}\n", typed("seen"))
+        case "hide":
+            hide(g.folder, True)
+            return done("home.sessions", "The session is now under Hidden sessions.")
+        case "show":
+            hide(g.folder, False)
+            return done("home.sessions", "The session is listed again.")
+        case _:
+            raise InputError("Nothing was saved, since this page is out of date.", "Open it again.")
     return changed(".details", "Saved.")
+
+
+def _save_details() -> None:
+    changes, chosen = read(fields.DETAILS, changed=True), uploads(fields.LOGO.name)[:1]
+    if fields.NO_LOGO.read():
+        changes["logo"] = None
+    for logo in chosen:
+        with at_field(fields.LOGO.name):
+            changes["logo"] = logos.logo_file(logo)
+    editing.change_settings(g.folder, changes)
+    for logo in chosen:
+        put(g.folder, changes["logo"], logo.content)
+
+
+def _save_trainees() -> Confirmation:
+    before, first = _roster(), not standing().settings.roster
+    editing.refuse_if_changed(rosters.as_text(before), editing.version(typed(f"{WAS}trainees")))
+    rows, warnings = trainees(before, from_sheets=first)
+    try:
+        rosters.set_roster(g.folder, rows)
+    except InputError as error:
+        raise about_trainees(error) from error
+    g.pop("standing")
+    gathered = standing().gathered
+    if rows and gathered and (unlisted := [one.name for one in gathered.people.everyone if not one.listed]):
+        warnings.append(f"On a sheet, but not on the list: {listing(unlisted, 5)}. Findings asks about each.")
+    return Confirmation([f"Saved. The list has {count(len(rows), 'trainee')}."], warnings)
+
+
+def _save_cases() -> Confirmation:
+    with at_field(fields.CASES.name):
+        editing.refuse_if_changed(
+            cases_text(cases.listed_cases(g.folder)), editing.version(typed(f"{WAS}cases"))
+        )
+        cases.set_cases(g.folder, cases_in(fields.CASES.read()))
+    size = count(len(cases.listed_cases(g.folder)), "case")
+    said = f"The blank sheets have {size}. Fetch them again under Sheets."
+    return Confirmation([said], ["Any new case needs its standard score."] * bool(standing().with_standard))
 
 
 def _rules() -> dict[str, RuleForm]:
@@ -64,12 +118,14 @@ def rules() -> Response:
     def save() -> str:
         rule = _rules()[Field("slot", "Index", choices=Field.named(_rules()), required=True).read()]
         if typed("do") == "remove":
-            editing.remove_index(g.folder, rule.slot)
-            return changed(".rules", f"{rule.slot} is removed. You can add it again below.")
+            aside = indices.remove_index(g.folder, rule.slot)
+            said = [f"{rule.slot} is removed, and no tab of that name is read. You can add it again below."]
+            said += ["Its typed standard is set aside, and can be brought back under Sheets."] * bool(aside)
+            return changed(".rules", Confirmation(said))
         if rule.slot in standing().index_names:
-            editing.change_rule(g.folder, rule.slot, rule.changes())
+            indices.change_rule(g.folder, rule.slot, rule.changes())
         else:
-            editing.add_index(g.folder, *rule.table())
+            indices.add_index(g.folder, *rule.table())
         return changed(".rules", "The rule is saved, and applies to everyone.")
 
     assessment = standing().assessment

@@ -1,6 +1,7 @@
 """A folder that holds sessions, and how each of them stands."""
 
 import datetime
+import logging
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import bundled, safe_names, write_whole
 from calib.session.assessment import assess
+from calib.session.dates import refuse_impossible
 from calib.session.folder import (
     BLANK,
     HISTORY,
@@ -36,9 +38,11 @@ from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.entries import SheetReading
 from calib.sheets.grids import is_sheet_file, read_content
+from calib.sheets.roster import Row
 
 ITSELF = "~"  # the key of a workspace that is itself a session
 OWN_FOLDER, ARCHIVES = ".calib", "archives"
+HIDDEN = ".hidden-in-app"  # in a session that the list folds away
 ASSESSMENTS_KEPT = 4
 
 
@@ -50,6 +54,8 @@ class Listed:
     trainer: str | None = None
     last_entry: str = ""  # the kind of the log's last entry
     damaged: bool = False
+    hidden: bool = False
+    resit_of: str | None = None  # the earlier session's ID
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,13 @@ class Standing:
 
     @property
     def settings(self) -> Settings:
-        return self.session.settings if self.session else Settings()
+        """Those of a session that cannot be opened may still be readable."""
+        return self.session.settings if self.session else self.written or Settings()
+
+    @cached_property
+    def written(self) -> Settings | None:
+        """None if the settings file cannot be read."""
+        return _written(self.folder)
 
     @property
     def problem(self) -> InputError | None:
@@ -109,11 +121,7 @@ class Standing:
     def with_standard(self) -> list[str]:
         """The indices whose standard has been filled in."""
         papers = self.gathered.papers if self.gathered else {}
-        return [
-            name
-            for name, own in papers.items()
-            if any(not cell.blank for cells in own.standard.cells.values() for cell in cells)
-        ]
+        return [name for name, own in papers.items() if own.standard.filled()]
 
     @property
     def seals(self) -> list[LogEntry]:
@@ -170,8 +178,8 @@ class Workspace:
         """The files are read afresh every time, and judged again only if they changed."""
         try:
             session = open_session(folder)
-        except InputError as error:
-            return Standing(folder, error=error)
+        except Exception as error:
+            return Standing(folder, error=_as_problem(error))
         key = folder, session.state, tuple(session.skipped)
         with self._judging:
             judged = self._judged.pop(key) if key in self._judged else _judge(session)
@@ -182,13 +190,16 @@ class Workspace:
             return Standing(folder, session, error=judged)
         return Standing(folder, session, replace(judged, session=session))
 
-    def start(self, title: str, roster: Sequence[Sequence[str]] = (), **options: Any) -> str:
-        """A new session's key. `roster` has rows of name, ID and indices; `options` are `new_session`'s."""
+    def start(self, title: str, roster: Sequence[Row] = (), **options: Any) -> str:
+        """A new session's key. The `options` are `new_session`'s."""
         with self._naming, tempfile.TemporaryDirectory() as scratch:
             file, key = Path(scratch, "roster.xlsx"), self._unused(title)
             file.write_bytes(roster_workbook(roster))
             new_session(self.root / key, roster=file if roster else None, title=title, pdf=False, **options)
         return key
+
+    def resits_of(self, earlier: Session) -> list[Listed]:
+        return [one for one in self.sessions() if one.resit_of == earlier.settings.id]
 
     def start_resit(self, earlier: Path, title: str, **settings: Any) -> str:
         with self._naming:
@@ -244,14 +255,37 @@ def example_sessions() -> dict[str, str]:
 def _judge(session: Session) -> Assessment | InputError:
     try:
         return assess(session)
-    except InputError as error:
+    except Exception as error:
+        return _as_problem(error)
+
+
+def _as_problem(error: Exception) -> InputError:
+    """Even a fault in calib must leave the pages on which its cause can be changed."""
+    if isinstance(error, InputError):
         return error
+    logging.getLogger(__name__).error("A session could not be judged.", exc_info=error)
+    remedy = (
+        "Undo your last change to its settings or sheets. The window in which calib runs has the details."
+    )
+    return InputError("Something went wrong in calib as it read this session.", remedy)
+
+
+def _written(folder: Path) -> Settings | None:
+    with suppress(InputError, RecursionError):
+        return parse_settings(read_content(folder / SETTINGS_FILE)) if is_session(folder) else Settings()
+    return None
+
+
+def hide(folder: Path, hidden: bool) -> None:
+    write_whole(folder / HIDDEN, b"") if hidden else (folder / HIDDEN).unlink(missing_ok=True)
 
 
 def _listed(key: str, folder: Path) -> Listed:
-    try:
-        settings = parse_settings(read_content(folder / SETTINGS_FILE)) if is_session(folder) else Settings()
-        last = "".join(entry.kind for entry in read_log(folder).entries[-1:])
-    except InputError:
-        return Listed(key, folder.name, damaged=True)
-    return Listed(key, settings.title or folder.name, settings.date, settings.trainer, last)
+    settings, hidden = _written(folder), (folder / HIDDEN).exists()
+    with suppress(InputError):
+        if settings:
+            refuse_impossible(settings.date)
+            last = "".join(entry.kind for entry in read_log(folder).entries[-1:])
+            title, earlier = settings.title or folder.name, settings.resit.session if settings.resit else None
+            return Listed(key, title, settings.date, settings.trainer, last, hidden=hidden, resit_of=earlier)
+    return Listed(key, (settings and settings.title) or folder.name, damaged=True, hidden=hidden)

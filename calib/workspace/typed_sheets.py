@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from calib.day.new import MOST_CASES, titled
+from calib.day.cases import MOST_CASES
+from calib.day.new import titled
 from calib.errors import InputError
 from calib.files import safe_names, sha256
 from calib.session.folder import open_session

@@ -15,10 +15,12 @@ from calib.day.new import STANDARD_FILE
 from calib.errors import InputError
 from calib.files import cannot_change, locked, sha256, write_whole
 from calib.session.folder import OUTPUT, open_session, walk_session
-from calib.sheets.entries import SheetHint
+from calib.session.gathering import ignored_tabs
+from calib.sheets.entries import Entry, SheetHint
 from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content, read_sheets
 from calib.sheets.limits import MAX_FILE_BYTES
 from calib.sheets.scores.reading import read_scores
+from calib.wording import count, listing
 
 SHEETS = "sheets"
 # Each holds a folder per file, with the file inside it under its path in the session.
@@ -37,6 +39,10 @@ class Held(NamedTuple):
     id: str
     name: str
     path: Path
+
+    def beside_its_namesake(self, folder: Path) -> tuple[str, str]:
+        """Whose scores the session's file of this name holds, and whose this one does."""
+        return whose(folder, self.name, folder / self.name), whose(folder, self.name, self.path)
 
 
 @dataclass
@@ -93,7 +99,7 @@ def add_sheets(folder: Path, uploads: Iterable[Upload]) -> Receipt:
             earlier = namesakes.setdefault(path.casefold(), [])
             if same := [name for name in earlier if read_content(folder / name) == upload.content]:
                 receipt.unchanged += same[:1]
-            elif earlier == [STANDARD_FILE] and _standard_is_blank(folder):
+            elif earlier == [STANDARD_FILE] and standard_is_blank(folder):
                 _put(folder, STANDARD_FILE, upload.content)
                 receipt.added += earlier
                 receipt.took_blanks_place = True
@@ -108,15 +114,33 @@ def add_sheets(folder: Path, uploads: Iterable[Upload]) -> Receipt:
     return receipt
 
 
-def _standard_is_blank(folder: Path) -> bool:
-    """Read by itself, since another file in the same pile may be unreadable."""
-    try:
-        session = open_session(folder)
-        words = [index.words(name, declared=True) for name, index in session.settings.known_indices().items()]
-        entries = read_scores(read_sheets(folder / STANDARD_FILE), words, lambda _: SheetHint()).entries
-    except InputError:
-        return False
+def standard_is_blank(folder: Path) -> bool:
+    entries = _read_alone(folder, STANDARD_FILE, folder / STANDARD_FILE)
     return bool(entries) and all(entry.cell.blank for entry in entries)
+
+
+def whose(folder: Path, name: str, path: Path) -> str:
+    """Whose scores the file at `path` would give as the session's file `name`."""
+    entries = _read_alone(folder, name, path)
+    filled = [entry for entry in entries if not entry.cell.blank]
+    raters = listing(dict.fromkeys(entry.trainee or "the standard" for entry in filled or entries), 6)
+    if filled:
+        indices = listing(dict.fromkeys(entry.index for entry in filled))
+        return f"{count(len(filled), f'{indices} score')}, for {raters}"
+    return f"an empty sheet for {raters}" if entries else "no scores that calib can read from it alone"
+
+
+def _read_alone(folder: Path, name: str, path: Path) -> list[Entry]:
+    """Another file in the same pile may be unreadable."""
+    try:
+        settings = open_session(folder).settings
+        words = [
+            one.words(key, declared=key in settings.index) for key, one in settings.known_indices().items()
+        ]
+        sheets = read_sheets(name, name, read_content(path))
+        return read_scores(sheets, words, lambda tab: SheetHint(ignore=ignored_tabs(settings, tab))).entries
+    except InputError:
+        return []
 
 
 def _unusable(upload: Upload) -> str | None:

@@ -1,11 +1,9 @@
 """A session's forms, sent as a browser without scripts would."""
 
 import html
-import io
 import re
 
 import pytest
-from PIL import Image
 
 import calib
 from calib.api.demo import copy_example
@@ -261,14 +259,6 @@ def test_a_file_that_is_brought_back_is_read_as_before(client, root):
     [held] = (folder / ".set-aside").iterdir()
     client.post("/sessions/kept/sheets", data={"do": "back", "held": held.name})
     assert [one.name for one in calib.check(folder).trainees] == ["Ana"]
-
-
-def test_a_logo_reaches_the_certificate(client, folder):
-    Image.new("RGB", (40, 20), "teal").save(picture := io.BytesIO(), "JPEG")
-    refused = send(client, f"{HERE}/settings", "logo", logo=file("crest.gif", b"GIF89a"))
-    assert "cannot be a logo" in text(refused)
-    send(client, f"{HERE}/settings", "logo", logo=file("Crest.JPG", picture.getvalue()))
-    assert '<img src="data:image/png' in client.get(f"{HERE}/trainee/certificate.html?name=Ana").text
 
 
 def test_the_statement_and_the_settings_text_are_saved(client, folder):

@@ -1,10 +1,7 @@
 """A session's pages: each trainee's report and certificate, and the trainer's report."""
 
-import base64
-import io
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
 import jinja2
@@ -12,17 +9,13 @@ import jinja2
 from calib.day.documents import trainer
 from calib.day.documents.checklist import checklists
 from calib.day.documents.feedback import feedback, occasion
+from calib.day.documents.logo import as_address
 from calib.errors import InputError
 from calib.files import safe_names
 from calib.report.explanations import rule_in_words
 from calib.report.pages import environment
 from calib.session.folder import TEMPLATES
 from calib.session.results import Assessment, TraineeResult
-from calib.session.settings import SETTINGS_FILE
-
-# Not from mimetypes, which on Windows gives whatever other programs left in the registry.
-LOGO_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
-LARGEST_LOGO = 1200, 300  # pixels; over 300 to the inch on a certificate
 
 
 class Documents:
@@ -30,7 +23,8 @@ class Documents:
 
     def __init__(self, assessment: Assessment) -> None:
         self.assessment, self.settings = assessment, assessment.session.settings
-        self.logo = self._logo()
+        logo = self.settings.logo
+        self.logo = as_address(logo, assessment.session.named(logo)) if logo else None
         prefix, files = f"{TEMPLATES}/", assessment.session.files
         self.overrides = {
             name.removeprefix(prefix): file for name, file in files.items() if name.startswith(prefix)
@@ -109,31 +103,3 @@ class Documents:
                 raise
             problem = f"The session's own templates cannot be used for {template}: {error}."
             raise InputError(problem, "Correct or remove them.", file=TEMPLATES) from error
-
-    def _logo(self) -> str | None:
-        if self.settings.logo is None:
-            return None
-        kind = LOGO_TYPES.get(PurePath(self.settings.logo).suffix.lower())
-        if kind is None:
-            raise InputError(
-                f"The logo {self.settings.logo} cannot be used.",
-                "Give a PNG, JPEG or SVG file.",
-                file=SETTINGS_FILE,
-            )
-        picture = self.assessment.session.named(self.settings.logo)
-        if kind != "image/svg+xml":
-            kind, picture = "image/png", _as_png(picture, self.settings.logo)
-        return f"data:{kind};base64,{base64.b64encode(picture).decode()}"
-
-
-def _as_png(picture: bytes, file: str) -> bytes:
-    """In RGB, which PDF/A needs, and no larger than print can show, since every document embeds it."""
-    from PIL import Image, ImageOps
-
-    try:
-        image = ImageOps.exif_transpose(Image.open(io.BytesIO(picture))).convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError("The logo cannot be read.", "Save it again as PNG or JPEG.", file=file) from error
-    image.thumbnail(LARGEST_LOGO)
-    image.save(png := io.BytesIO(), "PNG", icc_profile=None)
-    return png.getvalue()
