@@ -1,6 +1,7 @@
 from .api.agree import agree as agree
 from .api.archive import seal as seal
 from .api.archive import verify as verify
+from .api.archive import verify_archives as verify_archives
 from .api.bid import develop_instrument as develop_instrument
 from .api.bid import simulate_bid as simulate_bid
 from .api.cat import adaptive_test as adaptive_test

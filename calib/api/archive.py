@@ -1,10 +1,11 @@
-"""Sealing a session into a signed archive, and verifying one."""
+"""Sealing a session into a signed archive, and verifying archives."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from calib.archive import keys, sealing
+from calib.archive.batch import UnusableArchive, Verifications, archive_paths, together
 from calib.archive.container import read_archive
 from calib.archive.packing import pack
 from calib.archive.register import store
@@ -14,6 +15,7 @@ from calib.archive.verifying import verify_archive
 from calib.day.output import writing
 from calib.errors import InputError
 from calib.files import safe_names
+from calib.progress import Progress, silent
 from calib.remedies import TakeStep, UseOption
 from calib.session.folder import OUTPUT_MANIFEST, open_session
 from calib.session.log import appending
@@ -72,25 +74,54 @@ def seal(
 
 
 def verify(
-    archive: Path | str, *, signer: Path | str | None = None, documents: Sequence[Path | str] = ()
+    archive: Path | str, *, signer: keys.Signers = None, documents: Sequence[Path | str] = ()
 ) -> Verification:
     """Check an archive's files, signer and verdicts, and whether `documents` are among its files.
 
-    `signer` is a public key: its file, its text or its fingerprint. Without it, only a trusted key confirms.
-    A failed check raises nothing: see `ok` and `exit_status`.
+    `signer` is a public key: its file, its text or its fingerprint, or a list of these, which must agree.
+    Without it, only a trusted key confirms. A failed check raises nothing: see `ok` and `exit_status`.
     """
-    supplied = [] if signer is None else keys.supplied_keys(signer)
-    verification, _ = verify_archive(
-        read_archive(Path(archive)),
-        str(archive),
-        supplied=supplied,
-        trusted=[] if supplied else keys.trusted_keys(),
-        documents={str(path): read_content(path, str(path)) for path in documents},
-    )
-    found = verification.signer
-    if found.status == "unconfirmed" and found.fingerprint == keys.own_fingerprint():
-        verification.notes.append("The archive was signed with this computer's own key.")
-    with contextlib.suppress(InputError):  # a damaged register says nothing against the archive
-        if verification.seal and (later := store.successors(verification.seal.log_head)):
-            verification.notes.append(f"Your register shows that it is superseded, by {listing(later)}.")
-    return verification
+    return _verifier(signer, documents)(archive)
+
+
+def verify_archives(
+    archives: Path | str | Iterable[Path | str],
+    *,
+    signer: keys.Signers = None,
+    documents: Sequence[Path | str] = (),
+    progress: Progress = silent,
+) -> Verifications:
+    """Verify each archive, or each .zip under a folder. One that cannot be read leaves the rest reported.
+
+    `exit_status` is the worst of theirs. Each of `documents` must be in at least one of them.
+    """
+    paths, verified = archive_paths(archives), _verifier(signer, documents)
+    found: list[Verification | UnusableArchive] = []
+    for path in paths:
+        try:
+            found.append(verified(path))
+        except InputError as error:
+            found.append(UnusableArchive(str(path), error))
+        progress("Archives", len(found), len(paths))
+    return together(found, [str(path) for path in documents])
+
+
+def _verifier(signer: keys.Signers, documents: Sequence[Path | str]) -> Callable[[Path | str], Verification]:
+    supplied, own = keys.agreed_keys(signer), keys.own_fingerprint()
+    trusted = [] if supplied else keys.trusted_keys()
+    contents = {str(path): read_content(path, str(path)) for path in documents}
+
+    def verified(archive: Path | str) -> Verification:
+        found, _ = verify_archive(
+            read_archive(Path(archive)), str(archive), supplied=supplied, trusted=trusted, documents=contents
+        )
+        if found.signer.status == "unconfirmed" and found.signer.fingerprint == own:
+            found.notes.append("The archive was signed with this computer's own key.")
+        with contextlib.suppress(InputError):  # a damaged register says nothing against the archive
+            if found.seal and (later := store.successors(found.seal.log_head)):
+                found.notes.append(f"Your register shows that it is superseded, by {listing(later)}.")
+            if found.seal and documents:
+                return found.knowing(store.withdrawals({old.sha256 for old in found.seal.supersedes}))
+        return found
+
+    return verified

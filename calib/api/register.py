@@ -5,44 +5,40 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from calib.archive import keys
+from calib.archive.batch import archive_paths
 from calib.archive.register import store
 from calib.archive.register.importing import Imported, import_archive
 from calib.archive.register.report import CertificateRecord, PersonRecord, Status, register_tabs
 from calib.archive.register.search import (
-    code_letters,
     doubts_about,
-    is_called,
+    known_as,
     names_of,
     registered_people,
 )
 from calib.errors import InputError
 from calib.files import write_whole
 from calib.progress import Progress, silent
-from calib.sheets.cells import name_key
+from calib.sheets.searching import search, starts_code
 from calib.sheets.writing import workbook_bytes
 
 
 def import_archives(
     archives: Path | str | Iterable[Path | str],
     *,
-    signer: Path | str | None = None,
+    signer: keys.Signers = None,
     progress: Progress = silent,
 ) -> list[Imported]:
     """Verify each archive, or each .zip under a folder, and enter those that pass.
 
     The signer must be the key given or, without one, a trusted key or this computer's own.
     """
-    supplied = [] if signer is None else keys.supplied_keys(signer)
+    supplied = keys.agreed_keys(signer)
     own = keys.own_fingerprint()
     trusted = [*keys.trusted_keys(), *([keys.PublicKey(own)] if own else [])]
-    given = map(Path, [archives] if isinstance(archives, Path | str) else archives)
-    paths = [
-        path for one in given for path in (sorted(one.rglob("*.[zZ][iI][pP]")) if one.is_dir() else [one])
-    ]
-    if not paths:
-        raise InputError("No archive was found.", "Give .zip files that sealing made, or their folder.")
+    paths = archive_paths(archives)
     outcomes = []
     for done, path in enumerate(paths, 1):
         try:
@@ -65,17 +61,17 @@ def find_certificates(
 ) -> list[CertificateRecord]:
     """Certificates that meet every condition given, oldest first.
 
-    `person` is an ID or part of a name. `since` and `until` bound the session's date. `expiring` keeps the
-    valid ones that end within that many days. `today` is the day on which expiry is judged.
+    `person` is an ID or part of a name, and `code` a code or its start. `since` and `until` bound the
+    session's date. `expiring` keeps the valid ones that end within that many days. `today` is the day on
+    which expiry is judged.
     """
     today = today or datetime.date.today()
+    records = store.certificates(today)
     return [
         one
-        for one in store.certificates(today)
-        if (not person or is_called(one, person))
-        and (not code or code_letters(code) == code_letters(one.code))
-        and (since is None or (one.date and one.date >= since))
-        and (until is None or (one.date and one.date <= until))
+        for one in (search(person, records, known_as) if person else records)
+        if (not code or starts_code(code, one.code))
+        and _between(one.date, since, until)
         and (status is None or one.status == status)
         and (
             expiring is None
@@ -92,13 +88,7 @@ def find_people(
     Only a roster ID links sessions. With `same_name` the caller vouches that equal names are one person too.
     """
     people = list(registered_people(today or datetime.date.today(), same_name))
-    exact = [
-        person
-        for person in people
-        if (person.id and name_key(who) == name_key(person.id))
-        or any(code_letters(who) == code_letters(one.code) for one in person.certificates)
-    ]
-    found = exact or [p for p in people if who.strip() and any(name_key(who) in name for name in names_of(p))]
+    found = search(who, people, known_as)
     if not found:
         remedy = (
             "Give a name, a roster ID or a certificate's code. Sealing or importing an archive adds people."
@@ -111,9 +101,27 @@ def find_people(
     return [replace(person, notes=list(doubts_about(person, bearers))) for person in found]
 
 
-def register_workbook(*, today: datetime.date | None = None) -> bytes:
-    """The whole register as an .xlsx file, with a tab of certificates and one of attempts."""
-    return workbook_bytes(register_tabs(find_certificates(today=today), store.attempts()))
+def register_workbook(*, today: datetime.date | None = None, **conditions: Any) -> bytes:
+    """The register as an .xlsx file, with a tab of certificates and one of attempts.
+
+    `conditions` are those of `find_certificates`. Attempts are then the ones that gave the certificates found
+    or, if only a person and dates are asked for, all of theirs.
+    """
+    certificates, attempts = find_certificates(today=today, **conditions), store.attempts()
+    person, since, until = map(conditions.get, ("person", "since", "until"))
+    held = {(one.name, one.session, one.date) for one in certificates}
+    open_ended = all(conditions.get(name) is None for name in ("code", "status", "expiring"))
+    theirs = set((search(person, attempts, known_as) if person else attempts) if open_ended else ())
+    kept = [
+        one
+        for one in attempts
+        if (one.name, one.session, one.date) in held or (one in theirs and _between(one.date, since, until))
+    ]
+    return workbook_bytes(register_tabs(certificates, kept))
+
+
+def _between(date: datetime.date | None, since: datetime.date | None, until: datetime.date | None) -> bool:
+    return (since or date) <= date <= (until or date) if date else not (since or until)
 
 
 def export_register(out: Path | str, *, today: datetime.date | None = None) -> Path:

@@ -1,6 +1,7 @@
 """The trainer's signing key, and the public keys that an auditor supplies or trusts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from calib.remedies import TakeStep
 from calib.session.settings import SETTINGS_FILE
 from calib.sheets.grids import read_content
 from calib.strict_json import plain
+from calib.wording import listing
 
 OWNER_ONLY, OWNERS_FOLDER = 0o600, 0o700
 # As in a .pub file or, after a principal and any options, in an allowed_signers file.
@@ -27,6 +29,7 @@ KEY_LINE = re.compile(
 OTHER_KEY = re.compile(r"(ssh-rsa|ssh-dss|ecdsa-sha2-\S+|sk-\S+)\s+AAAA")
 FINGERPRINT = re.compile(r"SHA256:[A-Za-z0-9+/]{43}")
 MAKE_ONE = "Make an Ed25519 key with ssh-keygen, or give none and calib makes its own."
+Signers = Path | str | Sequence[Path | str] | None
 
 
 class PassphraseNeeded(InputError):
@@ -116,6 +119,25 @@ def _opened(content: bytes, passphrase: str | None, file: str) -> object:
         raise InputError("The passphrase does not open the key.", "Try again.", file=file) from error
 
 
+def agreed_keys(signer: Signers) -> list[PublicKey]:
+    """A key and its fingerprint are given to check each other, so only a key that all name will do."""
+    given = [supplied_keys(one) for one in ([signer] if isinstance(signer, Path | str) else signer or ())]
+    named = [{key.fingerprint for key in keys} for keys in given]
+    agreed = {
+        key.fingerprint: key
+        for key in sorted((key for keys in given for key in keys), key=lambda key: bool(key.line))
+        if all(key.fingerprint in one for one in named)
+    }
+    if given and not agreed:
+        raise _disagreement(set[str]().union(*named))
+    return list(agreed.values())
+
+
+def _disagreement(fingerprints: set[str]) -> InputError:
+    problem = f"The keys and fingerprints that were given do not match: {listing(sorted(fingerprints), 4)}."
+    return InputError(problem, "One of them is not the trainer's. Ask the trainer which is.")
+
+
 def supplied_keys(signer: Path | str) -> list[PublicKey]:
     """From a .pub or allowed_signers file, the text of one, or a fingerprint."""
     if not str(signer).strip():
@@ -123,10 +145,18 @@ def supplied_keys(signer: Path | str) -> list[PublicKey]:
     if isinstance(signer, str) and FINGERPRINT.fullmatch(signer.strip()):
         return [PublicKey(signer.strip())]
     if isinstance(signer, str) and re.search(r"\sAAAA|PRIVATE KEY", signer):
-        return _public_keys(signer, None)
+        return _checked_keys(signer, None)
     if str(signer).startswith("SHA256:"):
         raise InputError("The fingerprint is not whole.", "It has 43 characters after SHA256:.")
-    return _public_keys(_text(Path(signer)), str(signer))
+    return _checked_keys(_text(Path(signer)), str(signer))
+
+
+def _checked_keys(text: str, file: str | None) -> list[PublicKey]:
+    """A fingerprint that stands beside the key must be its own."""
+    keys, beside = _public_keys(text, file), set(FINGERPRINT.findall(text))
+    if beside and beside.isdisjoint(own := {key.fingerprint for key in keys}):
+        raise _disagreement(beside | own)
+    return keys
 
 
 def _text(path: Path) -> str:
@@ -174,7 +204,7 @@ def _trust_file() -> Path:
 
 def trusted_keys() -> list[PublicKey]:
     path = _trust_file()
-    return supplied_keys(path) if path.exists() and path.stat().st_size else []
+    return _public_keys(_text(path), str(path)) if path.exists() and path.stat().st_size else []
 
 
 def change_trust(add: list[PublicKey], remove: set[str]) -> None:

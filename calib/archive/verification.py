@@ -1,8 +1,8 @@
 """What verifying an archive found, and how to say it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from markupsafe import Markup
@@ -14,9 +14,13 @@ from calib.session.method import METHOD_VERSION
 from calib.strict_json import plain
 from calib.wording import count, listing
 
-VERIFIED, FAILED, UNCONFIRMED = 0, 1, 3  # exit statuses
+VERIFIED, FAILED, UNUSABLE, UNCONFIRMED = 0, 1, 2, 3  # exit statuses
 LEFT_BY_BROWSING = re.compile(r"(^|/)(__MACOSX/|(\.DS_Store|Thumbs\.db|desktop\.ini)$)")
 Tone = Literal["good", "bad", "caution"]
+
+
+def worst(statuses: Iterable[int]) -> int:
+    return min(statuses, key=[UNUSABLE, FAILED, UNCONFIRMED, VERIFIED].index, default=VERIFIED)
 
 
 @dataclass(frozen=True)
@@ -116,23 +120,36 @@ class Recomputation:
 
 
 @dataclass(frozen=True)
+class Withdrawal:
+    status: str  # revoked or superseded
+    holder: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class DocumentCheck:
     file: str
     sealed_as: str | None  # its path in the archive
+    code: str | None = None  # if it is a certificate
+    withdrawn: Withdrawal | None = None
 
     def in_words(self, intact: bool) -> Check:
+        tone: Tone
         if self.sealed_as is None:
-            summary = (
-                f"{self.file} is none of the archive's files. A scan or a copy saved anew never matches."
-            )
-            return Check("Document", "not sealed", "bad", summary)
-        if not intact:
-            return Check(
-                "Document", "not shown", "caution", f"{self.file} is listed, but the archive is broken."
-            )
-        return Check(
-            "Document", "sealed", "good", f"{self.file} is, byte for byte, the archive's {self.sealed_as}."
+            word, tone, summary = "not sealed", "bad", f"{self.file} is none of the archive's files."
+            summary += "" if self.withdrawn else " A scan or a copy saved anew never matches."
+        elif not intact:
+            word, tone, summary = "not shown", "caution", f"{self.file} is listed, but the archive is broken."
+        else:
+            word, tone = "sealed", "good"
+            summary = f"{self.file} is, byte for byte, the archive's {self.sealed_as}."
+        if gone := self.withdrawn:
+            said = f"Certificate {self.code} of {gone.holder} is {gone.status}. {gone.reason.rstrip('.')}."
+            return Check("Document", gone.status, "bad", f"{said} {summary}")
+        later = (
+            f"Certificate {self.code} stood when this was sealed. Only a later archive can show a revocation."
         )
+        return Check("Document", word, tone, summary, [later] if self.code and tone == "good" else [])
 
 
 @dataclass(frozen=True)
@@ -146,11 +163,26 @@ class Verification:
     documents: Sequence[DocumentCheck] = ()
     decisions: Sequence[LogEntry] = ()  # the corrections and rulings in the sealed log
     notes: list[str] = field(default_factory=list)
+    edits: Sequence[str] = ()  # each cell or setting that is not as the history has it
+    withdrawals: Mapping[str, Withdrawal] = field(default_factory=dict)  # in the sealed log, by code
+
+    def knowing(self, withdrawals: Mapping[str, Withdrawal]) -> "Verification":
+        """With each document marked whose certificate is among these."""
+        marked = [replace(d, withdrawn=withdrawals.get(d.code or "", d.withdrawn)) for d in self.documents]
+        return replace(self, documents=marked)
 
     @property
     def checks(self) -> list[Check]:
         documents = [document.in_words(self.integrity.intact) for document in self.documents]
-        return [self.integrity.in_words(), self.signer.in_words(), self.verdicts.in_words(), *documents]
+        summary = "These differ from the copies in the archive's own history."
+        edited = [Check("Sheets and settings", "changed", "bad", summary, self.edits)] if self.edits else []
+        return [
+            self.integrity.in_words(),
+            *edited,
+            self.signer.in_words(),
+            self.verdicts.in_words(),
+            *documents,
+        ]
 
     @property
     def faulty(self) -> bool:
@@ -174,7 +206,8 @@ class Verification:
     @property
     def headline(self) -> str:
         if self.faulty:
-            return "The verification failed."
+            gone = (f" Certificate {d.code} is {d.withdrawn.status}." for d in self.documents if d.withdrawn)
+            return "The verification failed." + "".join(dict.fromkeys(gone))
         if self.verdicts.status == "other_method":
             return "The archive is intact, but its verdicts come from another version of the method."
         return (
@@ -182,6 +215,13 @@ class Verification:
             if self.ok
             else "The archive is intact, but its signer is not confirmed."
         )
+
+    @property
+    def line(self) -> str:
+        """All that matters, for a list of archives."""
+        faults = [f"{check.title}: {check.word}." for check in self.checks if check.tone == "bad"]
+        held = [f"It holds {document.file}." for document in self.documents if document.sealed_as]
+        return " ".join([self.headline, *dict.fromkeys(faults), *self.edits[:1], *held, *self.notes])
 
     def to_json(self) -> dict[str, Any]:
         document = {
@@ -192,6 +232,7 @@ class Verification:
             "sha256": self.sha256,
             "seal": self.seal.model_dump(mode="json") if self.seal else None,
             "integrity": {"intact": self.integrity.intact, **plain(self.integrity)},
+            "edits": self.edits,
             "signer": self.signer,
             "verdicts": {**plain(self.verdicts), "this_method_version": METHOD_VERSION},
             "documents": [{"sealed": d.sealed_as is not None, **plain(d)} for d in self.documents],

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from calib.archive.bag import Bag, check_bag
 from calib.archive.container import Unsafe, unzipped
 from calib.archive.contents import Contents
+from calib.archive.documents import check_document, withdrawals
+from calib.archive.edits import edits
 from calib.archive.keys import PublicKey
 from calib.archive.recomputing import recompute
-from calib.archive.verification import DocumentCheck, Integrity, Recomputation, Signer, Verification
+from calib.archive.verification import Integrity, Recomputation, Signer, Verification
 from calib.errors import InputError
 from calib.files import sha256
 
@@ -41,10 +43,12 @@ def verify_archive(
         bag.integrity,
         _signer(bag, supplied, trusted),
         recompute(contents) if bag.files else Recomputation("not_checked"),
-        [_document(bag, name, document) for name, document in (documents or {}).items()],
+        [check_document(bag, contents, name, document) for name, document in (documents or {}).items()],
         decisions,
+        edits=edits(contents, bag.hashes),
+        withdrawals=withdrawals(contents),
     )
-    return verification, contents
+    return verification.knowing(verification.withdrawals), contents
 
 
 def _signer(bag: Bag, supplied: Sequence[PublicKey], trusted: Sequence[PublicKey]) -> Signer:
@@ -56,8 +60,3 @@ def _signer(bag: Bag, supplied: Sequence[PublicKey], trusted: Sequence[PublicKey
     if supplied:
         return Signer("other", bag.signer, expected=[key.fingerprint for key in supplied])
     return Signer("unconfirmed", bag.signer)
-
-
-def _document(bag: Bag, file: str, content: bytes) -> DocumentCheck:
-    digest = sha256(content)
-    return DocumentCheck(file, next((name for name, listed in bag.hashes.items() if listed == digest), None))

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from calib.cli import register
-from calib.cli.common import AsJson, NoPdf, Out, note, print_json, save_report, say
+from calib.cli.common import AsJson, NoPdf, Out, note, print_json, progress_bar, save_report, say
 from calib.cli.register import Signer
 from calib.errors import InputError
 
 if TYPE_CHECKING:
+    from calib.archive.batch import Verifications
     from calib.archive.keys import PublicKey
     from calib.archive.verification import Verification
 
@@ -115,7 +116,7 @@ def seal(
 
 @app.command()
 def verify(
-    archive: Annotated[Path, typer.Argument(metavar="A.zip", help="The archive.")],
+    archives: Annotated[list[Path], typer.Argument(metavar="A.zip...", help="Archives, or folders of them.")],
     signer: Signer = None,
     document: Annotated[
         list[Path] | None,
@@ -128,37 +129,54 @@ def verify(
     """Check an archive's files, signer and verdicts.
 
     The exit status is 0 if all is confirmed, 1 if a check failed, and 3 if no key confirms the signer.
+    Several archives get a line each, and the worst status.
     """
-    from calib.api.archive import verify as verify_archive
-    from calib.archive.verification import section
+    from calib.api import archive
+    from calib.archive import batch, verification
     from calib.report.pages import report_page
 
-    verification = verify_archive(archive, signer=signer, documents=document or ())
-    if as_json:
-        print_json(verification.to_json())
+    found: Verification | Verifications
+    if archives[1:] or archives[0].is_dir():
+        with progress_bar() as progress:
+            found = archive.verify_archives(
+                archives, signer=signer, documents=document or (), progress=progress
+            )
     else:
-        _show(verification)
+        found = archive.verify(archives[0], signer=signer, documents=document or ())
+    if as_json:
+        print_json(found.to_json())
+    else:
+        _show_each(found) if isinstance(found, batch.Verifications) else _show(found)
     if out:
-        save_report(
-            out, "verification", report_page("Archive verification", section(verification)), no_pdf=no_pdf
-        )
-    raise typer.Exit(verification.exit_status)
+        body = batch.section(found) if isinstance(found, batch.Verifications) else verification.section(found)
+        save_report(out, "verification", report_page("Archive verification", body), no_pdf=no_pdf)
+    raise typer.Exit(found.exit_status)
+
+
+def _one_line(text: str) -> None:
+    """An archive's own text must not be able to pass for a line of calib's."""
+    say(text.replace("\n", " "))
+
+
+def _show_each(found: "Verifications") -> None:
+    for one in found.archives:
+        _one_line(f"{one.file}: {one.line}")
+    for check in found.document_checks:
+        _one_line(f"{check.title}: {check.word}. {check.summary}")
+    note(found.headline)
 
 
 def _show(verification: "Verification") -> None:
-    def one_line(text: str) -> None:  # an archive's own text must not be able to pass for a line of calib's
-        say(text.replace("\n", " "))
-
     for label, value in verification.seal.facts() if verification.seal else []:
-        one_line(f"{label}: {value}")
+        _one_line(f"{label}: {value}")
     if verification.decisions:
         say(f"Corrections and rulings: {len(verification.decisions)} (--out DIR lists them)")
     for check in verification.checks:
         say()
-        one_line(f"{check.title}: {check.word}. {check.summary}")
+        _one_line(f"{check.title}: {check.word}. {check.summary}")
         for line in check.details[:MOST_DETAILS]:
-            one_line(f"    {line}")
+            _one_line(f"    {line}")
         if check.details[MOST_DETAILS:]:
             say(f"    --json lists {len(check.details[MOST_DETAILS:])} more.")
     say()
-    one_line(" ".join([verification.headline, *verification.notes]))
+    _one_line(" ".join([verification.headline, *verification.notes]))

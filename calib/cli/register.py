@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Certificates across sessions.", no_args_is_help=True)
 Signer = Annotated[
-    str | None, typer.Option(metavar="PUBLIC_KEY", help="The trainer's public key: a file or a fingerprint.")
+    list[str] | None,
+    typer.Option(
+        metavar="PUBLIC_KEY", help="The trainer's public key: a file, a fingerprint, or each in turn."
+    ),
 ]
 
 
@@ -43,7 +46,7 @@ def list_certificates(
     person: Annotated[
         str | None, typer.Option(metavar="TEXT", help="A roster ID, or part of a name.")
     ] = None,
-    code: Annotated[str | None, typer.Option("--code", metavar="CODE", help="A certificate's code.")] = None,
+    code: Annotated[str | None, typer.Option("--code", metavar="CODE", help="A code, or its start.")] = None,
     date: Annotated[datetime.datetime | None, _day("Sessions on this day.")] = None,
     since: Annotated[datetime.datetime | None, _day("Sessions on or after this day.")] = None,
     until: Annotated[datetime.datetime | None, _day("Sessions on or before this day.")] = None,

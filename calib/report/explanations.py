@@ -27,8 +27,12 @@ class CriterionRow:
 
 
 def decimals(agreement: Measured) -> int:
+    return decimals_for(agreement.tolerance or agreement.largest)
+
+
+def decimals_for(difference: float) -> int:
     """About three figures of the differences that matter."""
-    return max(0, 2 - math.floor(math.log10(agreement.tolerance or agreement.largest or 1)))
+    return max(0, 2 - math.floor(math.log10(difference or 1)))
 
 
 def amount(index: Index, figure: str) -> str:

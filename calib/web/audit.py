@@ -2,29 +2,36 @@
 
 from typing import get_args
 
-from flask import Blueprint, Response, url_for
+from flask import Blueprint, Response, g, request, url_for
 
 from calib.api import keys, register
+from calib.archive import batch
 from calib.archive import verification as audit_report
+from calib.archive.batch import UnusableArchive
 from calib.archive.register import report as register_report
+from calib.archive.verification import Verification
 from calib.errors import InputError
 from calib.web.forms import Field, FieldError, at_field, given, read, remember, typed, uploads
-from calib.web.views import BOTH, app_state, done, download, found, page, paged, submitted
-from calib.workspace.audits import Audit
+from calib.web.views import BOTH, Confirmation, app_state, done, download, found, page, paged, submitted
+from calib.wording import listing
 from calib.workspace.downloads import Download
-from calib.workspace.uploads import Upload
+from calib.workspace.handed_in import Audit
 
 pages = Blueprint("audit", __name__)
 KEY = [
     Field("key_file", "The trainer's public key", "upload", "Get it from them, not with the archive."),
-    Field("signer", "Or paste the key or its fingerprint", hint="It starts with ssh-ed25519 or SHA256:."),
+    Field(
+        "signer",
+        "Or paste the key or its fingerprint",
+        hint="It starts with ssh-ed25519 or SHA256:. If you give both, they must match.",
+    ),
     Field("documents", "Certificates or reports to look for", "uploads", "Each must be the file as issued."),
 ]
 KEY_NAME = Field("name", "Whose key is it?", required=True)
 STATUSES = {"": "Any"} | {status: status.capitalize() for status in get_args(register_report.Status)}
 SEARCH = [
     Field("person", "Name or ID"),
-    Field("code", "Certificate code"),
+    Field("code", "Certificate code", hint="Its start is enough."),
     Field("status", "Status", "choice", choices=STATUSES),
     Field("since", "Sessions from", "date", more=True),
     Field("until", "Sessions until", "date", more=True),
@@ -49,26 +56,22 @@ def verify() -> Response:
 
 
 def _hand_in() -> str:
-    """The archive is kept at once, so that it is still chosen if the form comes back."""
+    """The archives are kept at once, so that they are still chosen if the form comes back."""
     sent = uploads("archive")
-    audit = Audit.begin(app_state().audits, sent[0]) if sent else _kept(typed("kept"))
-    if audit is None or audit.archive is None:
+    audit = Audit.begin(app_state().audits, sent) if sent else _kept(typed("kept"))
+    if audit is None or not audit.archives:
         raise FieldError("archive", "Choose the archive, which is a .zip file.")
-    remember(kept=audit.folder.name, kept_name=audit.archive.name)
+    remember(kept=audit.folder.name, kept_name=listing((path.name for path in audit.archives), 3))
     _add_to(audit)
-    with at_field("archive"):
-        audit.verify()
     return url_for(".verified", number=audit.folder.name)
 
 
 def _add_to(audit: Audit) -> None:
     audit.add_documents(uploads("documents"))
-    if files := uploads("key_file"):
-        with at_field("key_file"):
-            audit.set_signer(files[0])
-    elif typed("signer"):
-        with at_field("signer"):
-            audit.set_signer(Upload("", typed("signer").encode()))
+    with at_field("key_file"):
+        signers = [audit.signer_in(file.content) for file in uploads("key_file")]
+    with at_field("signer"):
+        audit.set_signer(signers + [audit.signer_in(text.encode()) for text in [typed("signer")] if text])
 
 
 @pages.route("/verify/<int:number>", methods=BOTH)
@@ -77,10 +80,7 @@ def verified(number: int) -> Response:
 
     def act() -> str:
         if typed("form") == "register":
-            outcome = audit.register()
-            if outcome.status not in ("added", "known"):
-                raise InputError(outcome.message)
-            return done(".certificates", outcome.message)
+            return _register(audit)
         if typed("form") == "trust":
             audit.trust(KEY_NAME.read())
             return done(".verified", "From now on, archives with this key are confirmed.", number=number)
@@ -89,11 +89,27 @@ def verified(number: int) -> Response:
 
     if response := submitted(act):
         return response
-    verification = audit.verify()
-    section = audit_report.section(verification)
-    return page(
-        "verified", verification=verification, section=section, fields=KEY, name=KEY_NAME, number=number
-    )
+    shown, at = audit.verify(), request.args.get("archive", type=int)
+    if isinstance(shown, UnusableArchive):
+        g.error, g.blamed, g.posted = shown.error, "archive", {"form": "verify"}
+        return page("verify", fields=KEY, trusted=keys.trusted_keys())
+    if isinstance(shown, Verification):
+        checked, section = [shown], audit_report.section(shown)
+    else:
+        readable = {n: one for n, one in enumerate(shown.archives) if isinstance(one, Verification)}
+        links = [url_for(".verified", number=number, archive=n) for n in range(len(shown.archives))]
+        checked = [*readable.values()]
+        section = batch.section(shown, links) if at is None else audit_report.section(found(readable.get(at)))
+    return page("verified", checked=checked, section=section, fields=KEY, name=KEY_NAME, number=number)
+
+
+def _register(audit: Audit) -> str:
+    said: dict[bool, list[str]] = {True: [], False: []}
+    for one in audit.register():
+        said[one.status in ("added", "known")].append(f"{one.file}: {one.message}")
+    if not said[True]:
+        raise InputError(" ".join(said[False]))
+    return done(".certificates", Confirmation(said[True], said[False]))
 
 
 @pages.get("/verify/<int:number>/verification.pdf")
@@ -108,9 +124,9 @@ def certificates() -> Response:
         records = register.find_certificates(**given(read(SEARCH)))[::-1]
     except InputError as error:
         problem = error
-    return page(
-        "register", fields=SEARCH, records=paged(records), problem=problem, tones=register_report.TONES
-    )
+    asked = {one.name: typed(one.name) for one in SEARCH if typed(one.name)}
+    tones = register_report.TONES
+    return page("register", fields=SEARCH, asked=asked, records=paged(records), problem=problem, tones=tones)
 
 
 @pages.get("/register/person")
@@ -124,4 +140,4 @@ def person() -> Response:
 
 @pages.get("/register/register.xlsx")
 def export() -> Response:
-    return download(Download("register.xlsx", register.register_workbook()))
+    return download(Download("register.xlsx", register.register_workbook(**given(read(SEARCH)))))

@@ -3,6 +3,8 @@
 from flask import Blueprint, Response, g, url_for
 
 from calib.api.keys import signing_key
+from calib.archive.keys import SigningKey
+from calib.errors import InputError
 from calib.web.forms import Field, typed
 from calib.web.views import BOTH, app_state, download, found, page, standing, submitted
 from calib.workspace.downloads import Download
@@ -23,8 +25,19 @@ def seal() -> Response:
         return url_for(".seal")
 
     return submitted(act) or page(
-        "seal", job=app_state().jobs.get(job), sealer=app_state().sealer, name=SEALER
+        "seal", job=app_state().jobs.get(job), sealer=app_state().sealer, name=SEALER, **_fingerprint()
     )
+
+
+def _fingerprint() -> dict[str, object]:
+    try:
+        return {"fingerprint": _key().fingerprint, "key_problem": None}
+    except InputError as error:
+        return {"key_problem": error}
+
+
+def _key() -> SigningKey:
+    return signing_key(app_state().sealer.key, passphrase=app_state().sealer.passphrase)
 
 
 @pages.get("/archives/<int:entry>")
@@ -35,5 +48,4 @@ def archive(entry: int) -> Response:
 
 @pages.get("/public-key")
 def public_key() -> Response:
-    key = signing_key(app_state().sealer.key, passphrase=app_state().sealer.passphrase)
-    return download(Download("trainer.pub", f"{key.public_key}\n".encode()))
+    return download(Download("trainer.pub", f"{_key().public_key}\n".encode()))

@@ -8,12 +8,12 @@ from typing import Any, Literal
 from calib.archive import keys
 from calib.archive.container import read_archive
 from calib.archive.register import store
-from calib.archive.verification import FAILED, UNCONFIRMED, VERIFIED
+from calib.archive.verification import FAILED, UNCONFIRMED, UNUSABLE, VERIFIED, worst
 from calib.archive.verifying import verify_archive
 from calib.remedies import Notice, TakeStep, UseOption
 from calib.strict_json import plain
 
-EXIT_STATUSES = {"unusable": 2, "failed": FAILED, "unconfirmed": UNCONFIRMED}  # gravest first
+EXIT_STATUSES = {"unusable": UNUSABLE, "failed": FAILED, "unconfirmed": UNCONFIRMED}
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,4 @@ def import_archive(path: Path, supplied: list[keys.PublicKey], trusted: list[key
 
 
 def exit_status(outcomes: Sequence[Imported]) -> int:
-    statuses = {outcome.status for outcome in outcomes}
-    return next((code for status, code in EXIT_STATUSES.items() if status in statuses), VERIFIED)
+    return worst(EXIT_STATUSES.get(outcome.status, VERIFIED) for outcome in outcomes)

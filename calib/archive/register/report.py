@@ -1,6 +1,7 @@
 """What the register knows of certificates and people, and how to show it."""
 
 import datetime
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,11 +11,12 @@ from markupsafe import Markup
 
 from calib.report.agreement_charts import tolerance_band
 from calib.report.charts import FULL, HALF, Axis, Chart
+from calib.report.explanations import decimals_for
 from calib.report.marks import BLUE, DASHED, RED, Line, Mark, Points, Rule, Segments
 from calib.report.pages import render
 from calib.session.results import Verdict
 from calib.strict_json import plain
-from calib.wording import NO_VALUE, listing, number, signed
+from calib.wording import NO_VALUE, decimals_apart, listing, number, signed
 
 Status = Literal["valid", "expired", "superseded", "revoked"]
 TONES = {"valid": "good", "expired": "caution", "superseded": "caution", "revoked": "bad"}
@@ -58,20 +60,24 @@ class Attempt:
     ruled: bool
     cases: int | None
     bias: float | None
-    lower: float | None  # the limits of agreement that the verdict used, at the middle case
+    lower: float | None  # the limits of agreement averaged over the cases, as in the trainer's report
     upper: float | None
     tolerance: float | None
     kappa: float | None  # with the rule's weights
     min_kappa: float | None
     archive: str
     archive_sha256: str
+    limits_at_middle_case: bool = False  # entered by the first release, and not imported since
 
     def row(self) -> list[str]:
         agreement = NO_VALUE
         if self.bias is not None:
-            agreement = (
-                f"bias {signed(self.bias, 1)}, limits {signed(self.lower, 1)} to {signed(self.upper, 1)}"
-            )
+            limits = [limit or 0 for limit in (self.lower, self.upper)]
+            places = decimals_for(self.tolerance or max(map(abs, limits)))
+            edge = self.tolerance or math.inf
+            span = " to ".join(signed(limit, decimals_apart(abs(limit), edge, places)) for limit in limits)
+            where = " at the middle case" if self.limits_at_middle_case else ""
+            agreement = f"bias {signed(self.bias, places)}, limits {span}{where}"
         elif self.kappa is not None:
             agreement = f"kappa {number(self.kappa)}"
         return [
@@ -133,7 +139,7 @@ def _limits_chart(index: str, attempts: Sequence[Attempt]) -> Chart:
         *_course(attempts, "bias", "Mean difference"),
     ]
     caption = (
-        "Above zero, the rater scores higher than the standard. Sloping limits are shown at the middle case."
+        "Above zero, the rater scores higher than the standard. Sloping limits are averaged over the cases."
     )
     caption += " The tolerance is the latest session's." if len(tolerances) > 1 else ""
     return _chart(index, attempts, Axis("Rater − standard"), marks, caption)
@@ -193,6 +199,8 @@ def register_tabs(
     of_attempts |= {"ruled": "Ruled", "cases": "Cases", "bias": "Bias"}
     of_attempts |= {"lower": "Lower limit", "upper": "Upper limit", "tolerance": "Tolerance"}
     of_attempts |= {"kappa": "Kappa", "min_kappa": "Kappa needed"}
+    if any(attempt.limits_at_middle_case for attempt in attempts):
+        of_attempts["limits_at_middle_case"] = "Limits are the middle case's"
     return {
         "Certificates": _tab(
             certificates, {**of_certificates, "reason": "Reason", **source, "signer": "Signer"}

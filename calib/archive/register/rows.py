@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from calib.archive.contents import RESULTS, RULES, Contents
@@ -42,7 +43,7 @@ def result_rows(contents: Contents) -> Iterator[Row]:
         for name, outcome in trainee.indices.items():
             try:
                 figures = _figures(outcome.agreement, indices[name]) if outcome.agreement else {}
-            except (LookupError, TypeError) as error:
+            except (LookupError, TypeError, ValueError) as error:
                 raise InputError(f"The {name} figures are not as calib writes them.", file=RESULTS) from error
             facts = {"index": name, "verdict": outcome.verdict, "ruled": outcome.ruling is not None}
             yield trainee.model_dump(include={"name", "id", "attempt"}) | facts | figures
@@ -52,10 +53,8 @@ def _figures(agreement: dict[str, Any], index: Index) -> Row:
     if index.graded:
         kappa = agreement["kappa"][index.weighting]["value"]
         return {"cases": agreement["n"], "kappa": kappa, "min_kappa": index.min_kappa}
-    limits = sorted(agreement["limits_at"], key=lambda case: case["average"])
-    middle = limits[len(limits) // 2]
-    figures = {"bias": agreement["bias"], "lower": middle["lower"], "upper": middle["upper"]}
-    return {"cases": agreement["n"], "tolerance": index.tolerance, **figures}
+    limits = {side: fmean(case[side] for case in agreement["limits_at"]) for side in ("lower", "upper")}
+    return {"cases": agreement["n"], "tolerance": index.tolerance, "bias": agreement["bias"], **limits}
 
 
 def certificate_rows(contents: Contents) -> Iterator[Row]:

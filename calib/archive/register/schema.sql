@@ -53,5 +53,9 @@ CREATE TABLE IF NOT EXISTS certificates (
 CREATE VIEW IF NOT EXISTS current AS
 SELECT * FROM archives WHERE log_head NOT IN (SELECT earlier FROM supersessions);
 
-PRAGMA user_version = 1;
+-- Version 1 kept the limits at the middle case. Only the archive has what is needed to average them.
+CREATE TABLE IF NOT EXISTS middle_case_limits (archive TEXT PRIMARY KEY REFERENCES archives);
+INSERT INTO middle_case_limits SELECT sha256 FROM archives, pragma_user_version WHERE user_version = 1;
+
+PRAGMA user_version = 2;
 COMMIT;

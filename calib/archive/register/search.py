@@ -1,24 +1,20 @@
 """Telling who is who in the register, and matching what was typed."""
 
 import datetime
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from calib.archive.register import store
 from calib.archive.register.report import Attempt, CertificateRecord, PersonRecord
 from calib.sheets.cells import name_key
+from calib.sheets.searching import KnownAs
 from calib.wording import count, listing
 
-MISREAD = str.maketrans("OIL", "011")  # codes have none of these letters
 
-
-def code_letters(code: str) -> str:
-    return re.sub(r"[\W_]", "", code).upper().translate(MISREAD)
-
-
-def is_called(record: CertificateRecord | Attempt, typed: str) -> bool:
-    return name_key(typed) == name_key(record.id or "") or name_key(typed) in name_key(record.name)
+def known_as(record: CertificateRecord | Attempt | PersonRecord) -> KnownAs:
+    if isinstance(record, PersonRecord):
+        return KnownAs([*names_of(record).values()], record.id, [one.code for one in record.certificates])
+    return KnownAs([record.name], record.id, [record.code] if isinstance(record, CertificateRecord) else [])
 
 
 def registered_people(today: datetime.date, same_name: bool) -> Iterator[PersonRecord]:

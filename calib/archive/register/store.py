@@ -4,19 +4,20 @@ import contextlib
 import datetime
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import Contents
 from calib.archive.register.report import Attempt, CertificateRecord
 from calib.archive.register.rows import certificate_rows, earlier_heads, result_rows, session_row
-from calib.archive.verification import Verification
+from calib.archive.verification import Verification, Withdrawal
 from calib.errors import InputError
 from calib.files import data_home
 
-FORMAT = 1
+FORMAT = 2
 SECONDS_TO_WAIT = 60
+FLAGS = ("ruled", "limits_at_middle_case")
 SCHEMA = Path(__file__).with_name("schema.sql")
 
 # A session is known by its first archive, because titles and IDs recur from year to year.
@@ -29,7 +30,8 @@ CERTIFICATES = """
 ATTEMPTS = """
     SELECT r.name, r.id, a.session, a.date, r."index", r.attempt, a.resit_of, r.verdict, r.ruled,
         r.cases, r.bias, r.lower, r.upper, r.tolerance, r.kappa, r.min_kappa,
-        a.file AS archive, a.sha256 AS archive_sha256
+        a.file AS archive, a.sha256 AS archive_sha256,
+        r.lower IS NOT NULL AND a.sha256 IN (SELECT archive FROM middle_case_limits) AS limits_at_middle_case
     FROM results r JOIN current a ON a.sha256 = r.archive
     ORDER BY coalesce(a.date, substr(a.sealed_at, 1, 10)), r.attempt, a.sealed_at, a.sha256, r.rowid
 """
@@ -50,7 +52,7 @@ def _opened() -> Iterator[sqlite3.Connection]:
             [version] = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 raise InputError("A newer calib wrote the register.", "Update calib.", file=str(path))
-            if version == 0:
+            if version < FORMAT:
                 database.executescript(SCHEMA.read_text(encoding="utf-8"))
             yield database
     except (sqlite3.Error, OSError) as error:
@@ -68,11 +70,21 @@ def add(verification: Verification, contents: Contents) -> bool:
     }
     with _opened() as database:
         if not _insert(database, "archives", session_row(verification, contents)):
+            _renew_limits(database, contents.seal.log_head, tables["results"])
             return False
         for table, rows in tables.items():
             for row in rows:
                 _insert(database, table, archive | row)
     return True
+
+
+def _renew_limits(database: sqlite3.Connection, log_head: str | None, results: list[dict[str, Any]]) -> None:
+    query = "SELECT archive FROM middle_case_limits JOIN archives ON sha256 = archive WHERE log_head = ?"
+    for [archive] in database.execute(query, [log_head]).fetchall():
+        database.execute("DELETE FROM middle_case_limits WHERE archive = ?", [archive])
+        database.execute("DELETE FROM results WHERE archive = ?", [archive])
+        for row in results:
+            _insert(database, "results", {"archive": archive} | row)
 
 
 def _insert(database: sqlite3.Connection, table: str, row: dict[str, Any]) -> bool:
@@ -98,7 +110,8 @@ def successors(log_head: str | None) -> list[str]:
 def attempts() -> list[Attempt]:
     """From each session's latest archive, oldest first."""
     return [
-        Attempt(**{**row, "date": _date(row["date"]), "ruled": bool(row["ruled"])}) for row in _rows(ATTEMPTS)
+        Attempt(**{**row, "date": _date(row["date"])} | {flag: bool(row[flag]) for flag in FLAGS})
+        for row in _rows(ATTEMPTS)
     ]
 
 
@@ -112,6 +125,15 @@ def certificates(today: datetime.date) -> list[CertificateRecord]:
         latest[key] = known
     records = [_certificate(row, today) for row in latest.values()]
     return sorted(records, key=lambda c: (c.date or datetime.date.min, c.session, c.name.casefold(), c.code))
+
+
+def withdrawals(outdated: Collection[str]) -> dict[str, Withdrawal]:
+    """By code, except on the word of the `outdated` archives, which are given by their hashes."""
+    return {
+        one.code: Withdrawal(one.status, one.name, one.reason)
+        for one in certificates(datetime.date.today())
+        if one.status in ("revoked", "superseded") and one.archive_sha256 not in outdated
+    }
 
 
 def _certificate(row: dict[str, Any], today: datetime.date) -> CertificateRecord:

@@ -18,6 +18,7 @@ from calib.api.keys import signing_key
 from calib.api.register import find_certificates, find_people, import_archives, register_workbook
 from calib.archive.register.report import drift_charts
 from calib.archive.register.store import attempts, register_file
+from calib.report.explanations import limits_text
 from tests.archive.tampering import members, run_and_seal, small_session, write_zip
 from tests.sessions import SIGNED, STANDARD, par_session, rater, sheet, write_session
 
@@ -191,6 +192,37 @@ def test_a_register_of_the_first_format_opens_and_a_newer_one_does_not():
     shutil.copyfile(Path(__file__).parents[2] / "formats" / "register-1.sqlite", register_file())
     assert (names(), [one.verdict for one in attempts()]) == (["Ann"], ["pass", "fail"])
     with closing(sqlite3.connect(register_file())) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     with pytest.raises(calib.InputError, match="newer calib"):
         names()
+
+
+def test_the_search_is_forgiving_and_the_export_follows_it(filled):
+    code = find_certificates(person="Ray")[0].code
+    assert names(person="ráy, ann") == names(code=code[:6]) == names(person=code[:6]) == ["Ann Ray"]
+    assert find_people("Lee, Ann")[0].id == "A1"
+
+    def exported(**conditions):
+        book = openpyxl.load_workbook(io.BytesIO(register_workbook(today=TODAY, **conditions)))
+        return [c.value for c in book["Certificates"]["B"][1:]], [c.value for c in book["Attempts"]["A"][1:]]
+
+    assert exported(person="B2") == (["Bo"], ["Bo", "Bo"])
+    assert exported(person="B2", since=datetime.date(2027, 4, 1)) == (["Bo"], ["Bo"])
+    assert exported(status="revoked") == (["Di"], ["Di"])
+
+
+def test_sloping_limits_are_those_of_the_trainers_report_also_after_a_migration(tmp_path):
+    scores = np.round(STANDARD * (1.25 + np.random.default_rng(1).normal(0, 0.1, len(STANDARD))))
+    folder = par_session(tmp_path / "day", {"Ann": scores}, '[index.PAR]\nmethod = "regression"')
+    calib.decide(folder, "Ann", "PAR", "fail", **SIGNED)
+    archive = run_and_seal(folder, tmp_path / "a.zip").path
+    reported = limits_text(calib.check(folder).trainee("Ann").indices["PAR"].agreement)
+    assert attempts()[0].row()[-1].endswith(f"limits {reported}")
+
+    with closing(sqlite3.connect(register_file())) as database:
+        database.executescript(
+            "DROP TABLE middle_case_limits; UPDATE results SET lower = -1, upper = 2; PRAGMA user_version = 1"
+        )
+    assert attempts()[0].row()[-1].endswith("limits −1.0 to +2.0 at the middle case")
+    assert import_archives(archive)[0].status == "known"
+    assert attempts()[0].row()[-1].endswith(f"limits {reported}")
