@@ -49,10 +49,15 @@ def served(root):
 
 @pytest.fixture(scope="module")
 def browser():
-    if CHROMIUM is None:
+    """With CALIB_FIREFOX naming a stock Firefox, it is that, driven over WebDriver BiDi."""
+    firefox = os.environ.get("CALIB_FIREFOX")
+    if not (firefox or CHROMIUM):
         pytest.skip("Chromium is not installed; `python scripts/start.py test` installs it")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        if firefox:
+            yield playwright.firefox.launch(executable_path=firefox, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

@@ -108,6 +108,21 @@ def press(page, name):
     click(page, name, "button")
 
 
+def dropped(page, selector, files):
+    """Drop files, given as names and bytes, on the element."""
+    page.wait_for_load_state()
+    transfer = page.evaluate_handle(
+        """files => {
+            const transfer = new DataTransfer();
+            for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
+            return transfer;
+        }""",
+        [[name, list(content)] for name, content in files.items()],
+    )
+    for event in ("dragover", "drop"):
+        page.dispatch_event(selector, event, {"dataTransfer": transfer})
+
+
 def take_back(page, served):
     """As the trainer does, after an expert or a test-taker."""
     page.get_by_label("Code").fill(served.window().split()[-1])

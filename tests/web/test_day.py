@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import calib
 from tests.sessions import STANDARD, rater, verdicts
-from tests.web.pages import BYTES, click, downloaded, press, spring, swapped
+from tests.web.pages import BYTES, click, downloaded, dropped, press, spring, swapped
 
 
 def pdf_text(file):
@@ -184,13 +184,24 @@ def test_a_restart_loses_nothing_that_was_typed(page, look, served, root):
 def test_a_file_can_be_dropped_anywhere_on_the_page(page, look, served, root):
     spring(root)
     page.goto(f"{served.origin}/sessions/spring/")
-    files = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'BPE.csv')); return d }",
-        "Case,Standard,Dev\n" + "".join(f"{case},3,4\n" for case in range(1, 13)),
-    )
-    page.dispatch_event("header", "drop", {"dataTransfer": files})
+    sheet = "Case,Standard,Dev\n" + "".join(f"{case},3,4\n" for case in range(1, 13))
+    dropped(page, "header", {"BPE.csv": sheet.encode()})
     expect(page.get_by_text("There are no verdicts until")).to_be_visible()
     look("obstacle")
     press(page, "Set the file aside")
     click(page, "Verdicts")
     expect(page.get_by_text("3 trainees")).to_be_visible()
+
+
+def test_every_file_of_a_dropped_pile_is_read(page, served, root):
+    folder = spring(root)
+    page.goto(f"{served.origin}/sessions/spring/sheets")
+    pile = {
+        f"PAR {name}.csv": "\n".join(
+            [f"Case,{name}", *(f"{n},{s:g}" for n, s in enumerate(scores, 1))]
+        ).encode()
+        for name, scores in {"Dev": rater(3), "Zoë": rater(4, 12)}.items()
+    }
+    dropped(page, ".drop", pile)
+    expect(page.get_by_role("status").first).to_be_visible()
+    assert verdicts(calib.check(folder)).items() >= {"Dev": "pass", "Zoë": "fail"}.items()
