@@ -1,6 +1,7 @@
 """Several archives, two keys, a certificate that was taken back, and a score that was changed."""
 
 import io
+import json
 import shutil
 from types import SimpleNamespace
 
@@ -58,9 +59,9 @@ def test_each_archive_gets_a_line_and_the_worst_status_counts(sealed, tmp_path, 
     lines = [line for line in outcome.out.splitlines() if line.startswith(str(folder))]
     assert (outcome.status, ["is verified" in line for line in lines]) == (2, [False, True, True, False])
     assert "Changed: README.html" in (tmp_path / "out" / "verification.html").read_text(encoding="utf-8")
-    listed = cli("verify", folder, "--json").json["archives"]
+    listed = json.loads(cli("verify", folder, "--json").out)["archives"]
     assert [one["exit_status"] for one in listed] == [2, 3, 3, 1]
-    assert listed[1] == cli("verify", folder / "a.zip", "--json").json
+    assert listed[1] == json.loads(cli("verify", folder / "a.zip", "--json").out)
 
 
 def test_a_document_must_be_in_one_of_the_archives(sealed, revoked):

@@ -214,7 +214,6 @@ def test_the_search_is_forgiving_and_the_export_follows_it(filled):
 def test_sloping_limits_are_those_of_the_trainers_report_also_after_a_migration(tmp_path):
     scores = np.round(STANDARD * (1.25 + np.random.default_rng(1).normal(0, 0.1, len(STANDARD))))
     folder = par_session(tmp_path / "day", {"Ann": scores}, '[index.PAR]\nmethod = "regression"')
-    calib.decide(folder, "Ann", "PAR", "fail", **SIGNED)
     archive = run_and_seal(folder, tmp_path / "a.zip").path
     reported = limits_text(calib.check(folder).trainee("Ann").indices["PAR"].agreement)
     assert attempts()[0].row()[-1].endswith(f"limits {reported}")
