@@ -28,7 +28,8 @@ def texts(path):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "TakeStep"
         for argument in node.args
     ]
-    skipped = set(map(id, docstrings + in_ways))
+    flags = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "flag"]
+    skipped = set(map(id, docstrings + in_ways + flags))
     return [n.value for n in nodes if isinstance(getattr(n, "value", None), str) and id(n) not in skipped]
 
 

@@ -72,7 +72,8 @@ def test_options_are_laid_over_a_built_in_rule(cli):
 def test_the_quick_curve_falls_from_sure_to_hopeless():
     curves, _ = preview_rule(built_in()["PAR"])
     unbiased, biased = (curve.chance for curve in curves.curves)
-    assert (unbiased[0], unbiased[-1]) == (1, 0)
+    assert unbiased[0] == 1
+    assert unbiased[-1] <= 0.01  # an SD of 10, which the fairer rule passes once in some hundreds
     assert np.mean(biased) < np.mean(unbiased)
     assert curve_chart(curves).draw().paths
 
