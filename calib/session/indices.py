@@ -51,6 +51,7 @@ class Index(Strict):
     title: str | None = None
     aliases: tuple[str, ...] = ()
     unit: str | None = None
+    advice: dict[str, str] = Field(default_factory=dict)  # the trainer's words, by component, item or grade
     allow_missing: Count = 0
     missing_codes: tuple[Label, ...] = ()
     min_cases: Annotated[Count, Field(ge=3)] = 10

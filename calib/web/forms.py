@@ -76,6 +76,8 @@ class Field:
             raise FieldError(self.name, f'"{text[:60]}" cannot be used.', advice) from None
 
     def shown(self, value: Any) -> str:
+        if isinstance(value, dict):
+            return "\n".join(f"{name}: {' '.join(text.split())}" for name, text in value.items())
         if isinstance(value, list | tuple):
             return (" to " if self.kind == "span" else ", ").join(map(self.shown, value))
         if isinstance(value, bool) or value is None:
@@ -131,12 +133,21 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in re.split(r"[,\n]", text) if word.strip()]
 
 
+def _named_lines(text: str) -> dict[str, str]:
+    pairs = [[part.strip() for part in line.split(":", 1)] for line in text.splitlines() if line.strip()]
+    named = dict(pairs)
+    if len(named) < len(pairs) or not all(map(all, pairs)):
+        raise ValueError(text)
+    return named
+
+
 READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (_number, "Give a number, such as 12 or 1.5."),
     "whole": (int, "Give a whole number."),
     "date": (datetime.date.fromisoformat, "Write it as 2027-03-12."),
     "span": (_span, "Give two numbers, such as 0 to 15."),
     "list": (words, ""),
+    "named": (_named_lines, "Give each name once, on a line of its own, with a colon and then the words."),
 }
 
 

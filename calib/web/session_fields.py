@@ -75,6 +75,14 @@ _ANY_SCALE = [
     Field("min_cases", "Fewest cases for a verdict", "whole", more=True),
     Field("within", "A score is close if within", "number", more=True),
 ]
+_ADVICE = Field(
+    "advice",
+    "Your own advice",
+    "named",
+    "One line for each component, item or grade, such as “Overjet: Measure to the most prominent incisor.” "
+    "A trainee sees it if their report points to that part. It changes no verdict or certificate.",
+    more=True,
+)
 MEASURED = [
     Field("tolerance", "Tolerance (±)", "number", "The largest difference that is clinically acceptable."),
     Field("rule", "How the tolerance is met", "choice", choices=PASS_RULES),
@@ -85,6 +93,7 @@ MEASURED = [
     *_criteria("measured"),
     Field("default_rule", "Hold the limits of agreement to the tolerance", "tick", more=True),
     Field("already_weighted", "Components on the sheets are already weighted", "tick", more=True),
+    _ADVICE,
 ]
 WEIGHTS = {weights: weights.capitalize() for weights in ("linear", "quadratic", "unweighted")}
 GRADED = [
@@ -95,6 +104,7 @@ GRADED = [
     *_criteria("graded"),
     Field("nominal", "The grades have no order", "tick", more=True),
     Field("on_lower_bound", "Judge the lower end of the 95% interval", "tick", more=True),
+    _ADVICE,
 ]
 INDEX_NAME = Field("name", "Name of the index", hint="As the sheets have it.", required=True)
 

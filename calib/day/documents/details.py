@@ -8,6 +8,7 @@ import numpy as np
 from calib.agreement.graded import Graded
 from calib.agreement.items import case_totals
 from calib.agreement.measured import Measured
+from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
 from calib.report import explanations as explain
 from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import HALF, Chart
@@ -16,7 +17,6 @@ from calib.session.people import Trainee
 from calib.session.results import IndexResult
 from calib.wording import NO_VALUE, exact, interval, number, percent, signed
 
-FEWEST_FOR_AN_ITEM = 3  # fewer cases could be told apart
 LONGEST_IN_BLOCKS = 8  # letters that fit a cell when three blocks share the page
 
 
@@ -64,16 +64,16 @@ def _case_rows(scores: IndexScores, trainee: Trainee) -> list[list[str]]:
     standard, given = scores.standard.values[0], own.values[0]
     if not index.graded:
         standard, given = (totals[:, None] for totals in case_totals(standard, given))
-    rows = []
-    for case, truths, values in zip(frame.cases, standard.tolist(), given.tolist(), strict=True):
-        for item, truth, value in zip(frame.items, truths, values, strict=False):
+    rows, letters = [], [Mistakes(scores, own).letters(rater).tolist() for rater in (scores.standard, own)]
+    for case, *columns in zip(frame.cases, standard.tolist(), given.tolist(), *letters, strict=True):
+        for item, truth, value, true_letter, letter in zip(frame.items, *columns, strict=False):
             difference = round(value - truth, 9)
             shown = ("differs" if difference else "same") if index.nominal else exact(difference, signed=True)
             rows.append(
                 [
                     f"{case} {item * index.graded}".strip() + " †" * (case in frame.excluded),
-                    frame.shown(truth),
-                    frame.shown(value) + " *" * (case in corrected),
+                    frame.shown(truth) + true_letter,
+                    frame.shown(value) + letter + " *" * (case in corrected),
                     NO_VALUE
                     if np.isnan(difference)
                     else "! " * (abs(difference) > (index.tolerance or np.inf)) + shown,
@@ -86,8 +86,11 @@ def component_rows(result: IndexResult) -> list[list[str]]:
     return [[part.name, signed(part.bias, 1), percent(part.share)] for part in result.components]
 
 
-def item_rows(scores: IndexScores, result: IndexResult) -> list[list[str]]:
-    """Each item's share within k and mean difference, over all the cases that have it."""
+def item_rows(scores: IndexScores, result: IndexResult, *, secret: bool = False) -> list[list[str]]:
+    """Each item's share within k and mean difference, over all the cases that have it.
+
+    A `secret` table has no intervals, since their bootstrap follows the order of the cases.
+    """
     items = result.items
     if items is None or not scores.frame.has_items:
         return []
@@ -100,7 +103,7 @@ def item_rows(scores: IndexScores, result: IndexResult) -> list[list[str]]:
         items.item_bias,
     )
     for name, n, share, bounds, bias in zip(*columns, strict=True):
-        if n >= FEWEST_FOR_AN_ITEM:
+        if n >= (FEWEST_FOR_FIGURES if secret else FEWEST_FOR_A_PATTERN):
             rows.append(
                 [
                     name,
@@ -109,7 +112,7 @@ def item_rows(scores: IndexScores, result: IndexResult) -> list[list[str]]:
                     NO_VALUE if result.index.nominal else signed(bias),
                 ]
             )
-    return rows
+    return [row[:2] + row[3:] if secret else row for row in rows] if rows[1:] else []
 
 
 def repeat_facts(result: IndexResult) -> list[tuple[str, str]]:

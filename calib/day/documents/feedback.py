@@ -1,26 +1,29 @@
 """What a trainee may see. The trainee's templates get these words and charts, and never the results.
 
 A trainee knows their own scores, so any value of a single case would give its standard away. Unless the
-session shares the standard, everything here is a summary of several cases.
+session shares the standard, nothing here names a case, and everything is a summary of several.
 """
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from calib.agreement.measured import Measured
 from calib.day.documents.advice import advice
+from calib.day.documents.debrief import to_revisit
 from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
+from calib.day.documents.mistakes import FEWEST_FOR_FIGURES, Mistakes
+from calib.day.documents.outcomes import about_the_limits, limits_chart, rule_rows
 from calib.report import explanations as explain
-from calib.report.agreement_charts import tolerance_band
-from calib.report.charts import THIRD, Axis, Chart
-from calib.report.marks import GREY, INK, ORANGE, Boxes, Points, Rule
-from calib.session.findings import cases_named
+from calib.report.charts import THIRD, Chart
 from calib.session.people import Trainee
 from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
-from calib.wording import count, listing, long_date
+from calib.wording import exact, listing, long_date, number
 
-FEWEST_CASES = 9  # three to a group; fewer could be told apart
+WITH_ALL_CASES = {
+    "pass": "With all the cases, you would pass.",
+    "fail": "With all the cases, you would not pass.",
+    "incomplete": "With all the cases, your scores would be incomplete.",
+    "review": "With all the cases, your sheet would need a second look.",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class IndexFeedback:
     components: list[list[str]] = field(default_factory=list)
     items: list[list[str]] = field(default_factory=list)
     method: str = ""
+    practise: bool = False  # whether the advice has something to practise
     shared: CaseDetails | None = None  # only with share_standard
+    revisit: list[list[str]] = field(default_factory=list)  # likewise
 
 
 @dataclass(frozen=True)
@@ -56,15 +61,16 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
     if settings.resit and trainee.attempt > 1:
         seen = " You have seen these cases before." if settings.resit.same_cases else ""
         summary.append(f"This is attempt {trainee.attempt}.{seen}")
+    indices = [_index_feedback(assessment, trainee, one) for one in result.indices.values()]
     return Feedback(
         name=trainee.name,
         occasion=" · ".join(filter(None, [trainee.id and f"ID {trainee.id}", occasion(assessment)])),
         verdict=result.verdict,
         headline=_headline(result),
         summary=summary,
-        next_steps=_next_steps(result, settings.next_steps),
-        indices=[_index_feedback(assessment, trainee, one) for one in result.indices.values()],
-        glossary=_glossary(result),
+        next_steps=_next_steps(indices, settings.next_steps),
+        indices=indices,
+        glossary=_glossary(result, indices),
     )
 
 
@@ -74,26 +80,40 @@ def occasion(assessment: Assessment, *, title: bool = True) -> str:
     return " · ".join(part for part in parts if part)
 
 
-def _next_steps(result: TraineeResult, own_words: str | None) -> str | None:
-    verdicts = {one.verdict for one in result.indices.values()}
+def _next_steps(indices: list[IndexFeedback], own_words: str | None) -> str | None:
+    failed = [one for one in indices if one.verdict == "fail"]
     steps = []
-    if "incomplete" in verdicts:
+    if any(one.verdict == "incomplete" for one in indices):
         steps.append("Ask your trainer whether you may complete your scores.")
-    if "fail" in verdicts or (steps and own_words):
-        steps.append(own_words or "Practise the points below, then ask your trainer about a resit.")
+    if own_words and (failed or steps):
+        steps.append(own_words)
+    elif failed and all(one.practise for one in failed):
+        steps.append("Practise the points below, then ask your trainer about a resit.")
+    elif failed:
+        steps.append("Go over your scores with your trainer, then ask about a resit.")
     return " ".join(steps) or None
 
 
-def _glossary(result: TraineeResult) -> list[str]:
-    shown = [one.index for one in result.indices.values() if one.agreement and one.verdict != "review"]
+def _glossary(result: TraineeResult, indices: list[IndexFeedback]) -> list[str]:
+    shown = [result.indices[one.name].index for one in indices if one.criteria]
+    with_chart = any(one.chart for one in indices)
     used = {
-        "A difference is your score minus the standard. The 95% limits of agreement are the range in which "
-        "19 of 20 of your differences are expected to fall.": any(not index.graded for index in shown),
-        "The tolerance is the largest difference that is clinically acceptable.": any(
+        "A difference is your score minus the standard.": any(not index.graded for index in shown),
+        "Your limits, the 95% limits of agreement, are the range in which 19 of 20 of your differences are "
+        "expected to fall.": with_chart or any(index.uses_tolerance for index in shown),
+        "The tolerance is how far from the standard a score may be, and still be clinically acceptable.": any(
             index.tolerance for index in shown
         ),
+        "Lean is scoring high or low throughout, slope is stretching or squeezing the scale, and scatter is "
+        "the rest.": with_chart,
         "Kappa is agreement on grades after allowing for chance: 1 is perfect, and 0 is no better than "
         "guessing.": any(index.min_kappa is not None for index in shown),
+        "Gwet's AC is agreement on grades after allowing for chance, where 1 is perfect.": any(
+            index.min_gwet is not None for index in shown
+        ),
+        "The technical error is how much your own scores of one case usually vary.": any(
+            index.max_tem is not None for index in shown
+        ),
     }
     return [sentence for sentence, needed in used.items() if needed]
 
@@ -116,20 +136,44 @@ def _index_feedback(assessment: Assessment, trainee: Trainee, result: IndexResul
     agreement, share = result.agreement, assessment.session.settings.share_standard
     if result.verdict == "review" or agreement is None:
         return bare
-    if agreement.n < FEWEST_CASES and not share:
-        return replace(bare, criteria=[] if result.why_incomplete else explain.criterion_rows(result))
     scores = assessment.scores[result.name]
-    measured = agreement if isinstance(agreement, Measured) else None
-    return replace(
+    mistakes = Mistakes(scores, scores.trainees[trainee])
+    figures = share or (agreement.n >= FEWEST_FOR_FIGURES and not mistakes.transparent)
+    if result.why_incomplete and not figures:
+        return bare
+    said = advice(mistakes, result, figures=figures, secret=not share)
+    feedback = replace(
         bare,
-        criteria=explain.criterion_rows(result),
-        advice=advice(scores, trainee, result, agreement),
-        chart=_grouped_chart(measured) if measured and measured.n >= FEWEST_CASES else None,
-        components=component_rows(result),
-        items=item_rows(scores, result),
-        method=explain.why_this_method(measured, result.index.method) if measured else "",
-        shared=case_details(scores, trainee, result, width=THIRD, who="You") if share else None,
+        criteria=explain.criterion_rows(result)
+        if share
+        else rule_rows(result, figures=not mistakes.transparent),
+        advice=said.lines,
+        practise=bool(said.practise),
     )
+    if not figures:
+        why = "Some figures are left out, because with your own scores they could give away the standard."
+        return replace(feedback, method=why)
+    if isinstance(agreement, Measured) and agreement.n >= FEWEST_FOR_FIGURES:
+        method = about_the_limits(agreement, result.index.method)
+        feedback = replace(feedback, chart=limits_chart(result, agreement), method=method)
+    return replace(
+        feedback,
+        notes=bare.notes + _about_the_figures(result),
+        advice=said.lines + _between_rounds(result),
+        components=component_rows(result),
+        items=item_rows(scores, result, secret=not share),
+        shared=case_details(scores, trainee, result, width=THIRD, who="You") if share else None,
+        revisit=to_revisit(mistakes) if share else [],
+    )
+
+
+def _between_rounds(result: IndexResult) -> list[tuple[str, str]]:
+    if result.repeats is None:
+        return []
+    apart = explain.amount(result.index, number(result.repeats.rater.repeatability))
+    return [
+        ("Between rounds", f"When you score the same thing twice, you are within {apart} 19 times in 20.")
+    ]
 
 
 def _notes(result: IndexResult) -> list[str]:
@@ -139,40 +183,30 @@ def _notes(result: IndexResult) -> list[str]:
         notes.append(f"This verdict is a ruling by {result.ruling.by}. The computed verdict was: {computed}.")
     elif result.verdict == "review":
         return ["Something on the sheet needs a second look, so there is no verdict yet. This is not a fail."]
-    gaps = [
-        result.why_incomplete,
-        f"You gave no score for {cases_named(result.unscored, 12)}." if result.unscored else "",
-        "Any figures below are provisional." if result.why_incomplete else "",
-    ]
-    notes.append(" ".join(filter(None, gaps)))
+    notes.append(result.why_incomplete)
+    if result.unscored and not result.why_incomplete:
+        notes.append("You left some cases unscored, and were judged on the rest.")
     if result.with_all_cases:
-        left_out = f"{count(len(result.excluded), 'case')} {'was' if len(result.excluded) == 1 else 'were'}"
-        notes.append(
-            f"{left_out} left out for everyone. "
-            f"With all cases, the result would be: {result.with_all_cases.verdict}."
+        many = len(result.excluded)
+        left_out = (
+            f"{many} cases were left out for everyone." if many > 1 else "One case was left out for everyone."
         )
+        notes.append(f"{left_out} {WITH_ALL_CASES[result.with_all_cases.verdict]}")
     if result.corrections:
-        notes.append(f"Your trainer corrected {count(result.corrections, 'entry', 'entries')} on your sheet.")
-    return list(filter(None, [*notes, explain.fails_with_no_difference_outside(result)]))
+        notes.append(
+            f"Your trainer corrected {result.corrections} entries on your sheet."
+            if result.corrections > 1
+            else "Your trainer corrected 1 entry on your sheet."
+        )
+    return list(filter(None, notes))
 
 
-def _grouped_chart(agreement: Measured) -> Chart:
-    groups, at = explain.thirds(agreement), np.arange(3)
-    lower, upper = (
-        [side[cases].mean() for cases in groups] for side in agreement.limits.at(agreement.average)
-    )
-    marks = [
-        *tolerance_band(agreement.tolerance),
-        Rule(y=0, colour=GREY, width=0.8),
-        Boxes(at - 0.16, at + 0.16, lower, upper, colour=ORANGE, opacity=0.55, label="Your 95% limits"),
-        Points(
-            at,
-            [agreement.difference[cases].mean() for cases in groups],
-            "diamond",
-            3,
-            colour=INK,
-            label="Your mean",
-        ),
+def _about_the_figures(result: IndexResult) -> list[str]:
+    if result.why_incomplete:
+        return ["The figures below are for the cases that you scored."]
+    if not explain.fails_with_no_difference_outside(result):
+        return []
+    return [
+        f"Every difference here is within ±{exact(result.index.tolerance)}, yet the rule is not met. "
+        "These cases are only a sample, and over many more you would be too far out too often."
     ]
-    axes = Axis(categories=[f"{name.capitalize()} cases" for name in explain.THIRDS]), Axis("You − standard")
-    return Chart("Your differences along the scale", *axes, marks, height=125)

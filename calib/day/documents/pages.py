@@ -8,6 +8,7 @@ import jinja2
 
 from calib.day.documents import trainer
 from calib.day.documents.checklist import checklists
+from calib.day.documents.debrief import debriefs
 from calib.day.documents.feedback import feedback, occasion
 from calib.day.documents.logo import as_address
 from calib.errors import InputError
@@ -16,6 +17,8 @@ from calib.report.explanations import rule_in_words
 from calib.report.pages import environment
 from calib.session.folder import TEMPLATES
 from calib.session.results import Assessment, TraineeResult
+
+MOST_DEBRIEFS_PRINTED = 40  # a room; more are not gone over in person, and would slow every run
 
 
 class Documents:
@@ -77,6 +80,7 @@ class Documents:
     def trainer_report(self, sections: Mapping[str, str], *, in_full: bool) -> str:
         """`in_full` adds every trainee's figures and cases, which the PDF leaves out."""
         assessment = self.assessment
+        printed = [] if in_full or assessment.trainees[MOST_DEBRIEFS_PRINTED:] else assessment.trainees
         return self._render(
             "session/trainer.html",
             assessment=assessment,
@@ -87,6 +91,7 @@ class Documents:
             overviews=self._overviews,
             sections=sections,
             details=[(t, trainer.details(assessment, t)) for t in assessment.trainees] if in_full else [],
+            debriefs=[(t, debriefs(assessment, t)) for t in printed],
             method_version=self.settings.method_version,
             checklists=checklists(assessment),
         )

@@ -11,6 +11,7 @@ from calib.agreement.items import case_totals
 from calib.agreement.limits import at_most
 from calib.agreement.measured import Measured
 from calib.arrays import Bools, Floats
+from calib.day.documents.mistakes import Mistakes
 from calib.report.agreement_charts import bars, tolerance_band
 from calib.report.charts import FULL, Axis, Chart
 from calib.report.marks import (
@@ -28,9 +29,8 @@ from calib.report.marks import (
     Segments,
 )
 from calib.session.criteria import Judgement
-from calib.session.frame import IndexScores
+from calib.session.frame import Frame, IndexScores
 from calib.session.results import IndexResult
-from calib.session.screening import screening_tolerance
 from calib.wording import NO_VALUE, exact, listing, number, percent, signed
 
 TRAINEES_A_CHART = 50
@@ -52,13 +52,15 @@ def room(scores: IndexScores, results: dict[str, IndexResult]) -> RoomCharts:
     names = [trainee.name for trainee in scores.trainees]
     errors = _errors(scores)
     standard = case_totals(scores.truth, scores.truth)[0]
-    tolerance = 1 if scores.frame.index.graded else screening_tolerance(scores.frame, standard)
     # One rotated sheet would make any case look hard.
     settled = errors[[results[name].computed_verdict != "review" for name in names]]
     described = {name: result for name, result in results.items() if result.agreement}
     return RoomCharts(
         [_standing(chunk, [described[name] for name in chunk]) for _, chunk in _chunks(list(described))],
-        [_error_map(scores, chunk, errors[rows], tolerance) for rows, chunk in _chunks(names)],
+        [
+            _error_map(scores, chunk, errors[rows], _darkest(scores, settled))
+            for rows, chunk in _chunks(names)
+        ],
         _hardest(scores, standard, settled),
         *_coverage(scores, standard),
     )
@@ -71,13 +73,32 @@ def _chunks(names: list[str]) -> Iterator[tuple[slice, list[str]]]:
 
 
 def _errors(scores: IndexScores) -> Floats:
-    """[trainees, cases]. For grades, the mean over a case's items; if nominal, the share wrong."""
-    index, given = scores.frame.index, scores.rounds[:, 0]
-    if not index.graded:
-        standard, totals = case_totals(scores.truth, given)
-        return totals - standard
-    steps = np.abs(np.sign(given - scores.truth)) if index.nominal else given - scores.truth
-    return ratio(np.nansum(steps, axis=2), (~np.isnan(steps)).sum(axis=2))
+    """[trainees, cases], each from its worst round. For grades, the mean over a case's items; if nominal,
+    the share wrong."""
+    index, everyone = scores.frame.index, [Mistakes(scores, own) for own in scores.trainees.values()]
+    if index.graded:
+        steps = np.array([one.by_round for one in everyone])
+        steps = np.abs(np.sign(steps)) if index.nominal else steps
+        errors = ratio(np.nansum(steps, axis=3), (~np.isnan(steps)).sum(axis=3))
+    else:
+        errors = np.array([one.totals for one in everyone])
+    worst = np.nan_to_num(np.abs(errors), nan=-1).argmax(axis=1, keepdims=True)
+    return np.take_along_axis(errors, worst, axis=1)[:, 0]
+
+
+def _bound(frame: Frame) -> float | None:
+    """The error in one case that the rule counts as too large, if it has such a thing."""
+    index = frame.index
+    if index.graded:
+        return 1
+    return index.tolerance or index.max_difference or (None if frame.has_items else index.within or None)
+
+
+def _darkest(scores: IndexScores, errors: Floats) -> float:
+    """With no bound on a case, or where a case is a mean of grades, the room's errors set the shades."""
+    frame, sizes = scores.frame, np.abs(errors[np.nan_to_num(errors) != 0])
+    bound = None if frame.index.graded and frame.has_items else _bound(frame)
+    return bound or (float(np.quantile(sizes, 0.9)) if sizes.size else 1)
 
 
 def _standing(names: Sequence[str], results: Sequence[IndexResult]) -> Chart:
@@ -120,9 +141,9 @@ def _standing(names: Sequence[str], results: Sequence[IndexResult]) -> Chart:
     return Chart(title, axis, Axis(categories=names), marks, width=FULL, height=height)
 
 
-def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, tolerance: float) -> Chart:
-    index, size = scores.frame.index, np.abs(errors)
-    beyond = ~at_most(size, tolerance) & ~np.isnan(errors)
+def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, darkest: float) -> Chart:
+    index, bound = scores.frame.index, _bound(scores.frame)
+    beyond = ~at_most(np.abs(errors), bound or np.inf) & ~np.isnan(errors)
     marks: list[Mark] = []
 
     def tiles(where: Bools, colour: str, opacity: float, label: str = "") -> None:
@@ -142,16 +163,17 @@ def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, tolera
 
     for sign, colour, word in ((1, ORANGE, "Differs" if index.nominal else "High"), (-1, BLUE, "Low")):
         side = sign * errors
-        tiles((side > tolerance / 3) & (side <= 2 * tolerance / 3), colour, 0.25)
-        tiles((side > 2 * tolerance / 3) & ~beyond, colour, 0.55, word)
+        tiles((side > darkest / 3) & (side <= 2 * darkest / 3), colour, 0.25)
+        tiles((side > 2 * darkest / 3) & ~beyond, colour, 0.55, word)
         tiles((side > 0) & beyond, colour, 0.9)
     tiles(np.isnan(errors), LIGHT, 0.7, "No score")
-    far = "Over one grade out" if index.graded else f"Beyond ±{exact(round(tolerance, 2))}"
+    far = "Over one grade out" if index.graded else f"Beyond ±{exact(bound)}"
     if beyond.any():
         rows, cases = np.nonzero(beyond)
         marks.append(Points(cases, rows, "cross", 2.2, colour=INK, width=1, label=far))
     axes = Axis("Case", categories=scores.frame.cases), Axis(categories=names)
     caption = "Darker is further out. A marked row points to a trainee, and a marked column to a case."
+    caption += " Each case is shown in its worst round." * (len(scores.frame.rounds) > 1)
     return Chart("Errors by trainee and case", *axes, marks, caption, FULL, 44 + ROW_HEIGHT * len(names))
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
+from calib.day.documents.advice import unused_advice
+from calib.day.documents.debrief import Debrief, debriefs
 from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
 from calib.day.documents.room import RoomCharts, room
 from calib.report import explanations as explain
@@ -27,6 +29,7 @@ class IndexOverview:
     rows: list[tuple[str, IndexResult, list[str]]]
     remarks: list[tuple[str, str]]  # a trainee, and what to know about their verdict
     room: RoomCharts | None
+    unused_advice: list[str]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class IndexDetail:
     components: list[list[str]]
     items: list[list[str]]
     cases: CaseDetails | None
+    debrief: Debrief
 
 
 def tally(assessment: Assessment) -> str:
@@ -84,6 +88,7 @@ def overview(assessment: Assessment, name: str) -> IndexOverview:
             if (said := _reasons(result) + remarks(result))
         ],
         room(scores, results) if scores and has_room else None,
+        unused_advice(scores.frame) if scores else [],
     )
 
 
@@ -145,7 +150,7 @@ def remarks(result: IndexResult) -> list[str]:
 
 def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]:
     shown = []
-    for name, result in trainee.indices.items():
+    for (name, result), debrief in zip(trainee.indices.items(), debriefs(assessment, trainee), strict=True):
         scores, agreement = assessment.scores.get(name), result.agreement
         sat = scores if scores and trainee.trainee in scores.trainees else None
         shown.append(
@@ -159,6 +164,7 @@ def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]
                 component_rows(result),
                 item_rows(sat, result) if sat else [],
                 case_details(sat, trainee.trainee, result) if sat else None,
+                debrief,
             )
         )
     return shown

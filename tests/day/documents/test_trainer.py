@@ -3,7 +3,7 @@ import numpy as np
 import calib
 from calib.day.documents.pages import Documents
 from calib.day.documents.trainer import overview
-from tests.sessions import STANDARD, edit, par_session, rater
+from tests.sessions import STANDARD, edit, par_session, rater, write_session
 
 
 def test_a_held_sheet_does_not_make_cases_look_hard(tmp_path):
@@ -36,3 +36,18 @@ def test_the_printed_report_lists_only_sheets_with_something_left_out(tmp_path):
     assert "scores.xlsx" not in printed()
     edit(tmp_path, "D1", "Notes")
     assert "Column D" in printed()
+
+
+def test_the_map_shows_errors_in_any_round_without_a_tolerance(tmp_path):
+    rows = [
+        [case, at, 70 + 4 * case, 70.3 + 4 * case, 70 + 4 * case + 3 * (-1) ** case * (at == 2)]
+        for at in (1, 2)
+        for case in range(1, 11)
+    ]
+    tabs = {"Height": [["Case", "Round", "Standard", "Ana", "Ben"], *rows]}
+    assessment = calib.check(write_session(tmp_path, tabs, "[index.Height]\nmax_bias = 0.4"))
+    [chart] = overview(assessment, "Height").room.maps
+    assert {mark.label: np.round(mark.y0).tolist() for mark in chart.marks} == {
+        "High": [1] * 5,
+        "Low": [1] * 5,
+    }
