@@ -129,7 +129,7 @@ def test_reports_show_the_result_with_and_without_exclusions(held):
     done = calib.run(held, pdf=False)
     result = done.assessment.trainee("Ana").indices["PAR"]
     assert (result.verdict, result.with_all_cases.verdict) == ("pass", "fail")
-    assert "the result would be: fail" in (done.folder / done.files["Ana"]["report_html"]).read_text("utf-8")
+    assert "you would not pass" in (done.folder / done.files["Ana"]["report_html"]).read_text("utf-8")
     assert "the result would be fail" in done.report.read_text("utf-8")
 
 

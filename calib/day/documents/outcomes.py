@@ -116,7 +116,7 @@ def limits_chart(result: IndexResult, agreement: Measured) -> Chart:
     marks: list[Mark] = [
         *tolerance_band(tolerance),
         Rule(y=0, colour=GREY, width=0.8),
-        Boxes(at - 0.16, at + 0.16, lower, upper, colour=ORANGE, opacity=0.45, label="Your limits"),
+        Boxes(at - 0.16, at + 0.16, lower, upper, colour=ORANGE, opacity=0.45, label="Limits"),
     ]
     caption = ""
     if tolerance:
@@ -128,10 +128,10 @@ def limits_chart(result: IndexResult, agreement: Measured) -> Chart:
             where = np.r_[at, at][out]
             starts = np.r_[np.minimum(upper, -tolerance), np.maximum(lower, tolerance)][out]
             marks.append(Boxes(where - 0.16, where + 0.16, starts, ends[out], colour=RED))
-            marks.append(Points(where + 0.25, ends[out], "cross", 3, colour=RED, label="Too far out"))
+            marks.append(Points(where + 0.25, ends[out], "cross", 3, colour=RED, label="Too far"))
         elif out.any() and met:
             caption = f"A bar goes beyond ±{exact(tolerance)}, but you still meet that part of the rule."
     means = [agreement.difference[cases].mean() for cases in groups]
-    marks.append(Points(at, means, "diamond", 3, colour=INK, label="Your mean"))
+    marks.append(Points(at, means, "diamond", 3, colour=INK, label="Mean"))
     axes = Axis(categories=["Low cases", "Middle cases", "High cases"]), Axis("You − standard")
-    return Chart("Your differences along the scale", *axes, marks, caption, height=140)
+    return Chart("Your differences along the scale", *axes, marks, caption, height=125)
