@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields, replace
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, dataclass_transform, get_args
 
 from calib.errors import InputError
 from calib.remedies import UseOption
@@ -44,7 +44,7 @@ class Option:
     setting: str = ""  # its key in session.toml, if it has one
     positional: bool = False
     metavar: str | None = None
-    flags: tuple[str, ...] = ()  # besides its own name
+    aliases: tuple[str, ...] = ()  # other names for its flag
     name: str = ""  # this and the default are the field's
     default: Any = None
 
@@ -68,30 +68,32 @@ class Option:
         return InputError(f"The {noun} cannot be {value}.", advice, UseOption(self.name))
 
 
-@dataclass(frozen=True)
+@dataclass_transform(eq_default=False)
 class Options:
     """Each field is `Annotated[its type, Option(...)]`, and is named as the public function's argument."""
 
-    @classmethod
-    def described(cls) -> dict[str, Option]:
-        return {
+    described: ClassVar[dict[str, Option]]
+
+    def __init_subclass__(cls) -> None:
+        model: Any = dataclass(cls, eq=False, repr=False)
+        cls.described = {
             one.name: replace(get_args(one.type)[1], name=one.name, default=one.default)
-            for one in fields(cls)
+            for one in fields(model)
         }
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> Self:
         """From a function's `locals()`, or anything else that holds more than these options."""
-        return cls(**{one.name: values[one.name] for one in fields(cls) if one.name in values})
+        return cls(**{name: values[name] for name in cls.described if name in values})
 
     def __post_init__(self) -> None:
-        for name, option in self.described().items():
+        for name, option in self.described.items():
             value = getattr(self, name)
             if option.kind == "counts":
                 counts = sorted(set(value)) if isinstance(value, Iterable) else [value]
                 for count in counts:
                     option.check(count)
-                object.__setattr__(self, name, [int(count) for count in counts])
+                setattr(self, name, [int(count) for count in counts])
             elif value is not option.default and value is not None:
                 option.check(value)
 

@@ -35,7 +35,7 @@ def takes(*models: type[Options]) -> Callable[[Command], Command]:
 
     With several models, an option that only some have is never required.
     """
-    each = [model.described() for model in models]
+    each = [model.described for model in models]
     options = {
         name: replace(one, default=None) if one.required and not all(name in own for own in each) else one
         for described in each
@@ -64,7 +64,7 @@ def takes(*models: type[Options]) -> Callable[[Command], Command]:
 def _parameter(option: Option) -> inspect.Parameter:
     notes = "Repeatable." * (option.kind == "repeated"), option.unset and f"[default: {option.unset}]"
     words = " ".join(filter(None, [f"{option.label}.", option.hint, *notes]))
-    flags = *option.flags, str(UseOption(option.name))
+    flags = (str(UseOption(name)) for name in (*option.aliases, option.name))
     how = (
         typer.Argument(metavar=option.metavar, help=words)
         if option.positional

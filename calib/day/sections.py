@@ -78,7 +78,7 @@ def _section(
     """`table` of session.toml gives the options. The section is made again when they or `facts` change."""
     from importlib.metadata import version
 
-    options = [one for one in model.described().values() if one.setting]
+    options = [one for one in model.described.values() if one.setting]
     values = {one.name: getattr(getattr(session.settings, table), one.setting) for one in options}
     files = {one.name: values[one.name] for one in options if one.kind == "file"}
     hashes = {key: file and sha256(session.named(file)) for key, file in files.items()}

@@ -21,7 +21,7 @@ def _key(option: Option) -> tuple[Any, Any]:
 
 
 def _keys(model: type[Options]) -> dict[str, Any]:
-    return {one.setting: _key(one) for one in model.described().values() if one.setting}
+    return {one.setting: _key(one) for one in model.described.values() if one.setting}
 
 
 # The order of the keys is part of a session's state, and of its sealed rules.

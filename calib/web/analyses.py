@@ -37,7 +37,7 @@ def _fields(kind: str) -> list[Field]:
 
 def _chosen_files(kind: str) -> dict[str, str]:
     """An upload goes on the shelf at once, so that it is still chosen if the form comes back."""
-    names = [one.name for one in found(ANALYSES.get(kind)).options.described().values() if one.kind == "file"]
+    names = [one.name for one in found(ANALYSES.get(kind)).options.described.values() if one.kind == "file"]
     kept = {name: app_state().analyses.shelve(file) for name in names for file in uploads(f"{name}.new")}
     remember(**kept)
     return {name: typed(name) for name in names if typed(name)} | kept

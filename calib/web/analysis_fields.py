@@ -14,7 +14,7 @@ RENAMED = {"form": "answer_form"}  # every page's hidden field `form` says which
 
 def form_fields(model: type[Options], lists: Mapping[str, Mapping[str, str]]) -> list[Field]:
     """`lists` has the choices for the kinds that depend on the workspace: file and session."""
-    asked = (one for one in model.described().values() if one.in_form and one.kind != "kept")
+    asked = (one for one in model.described.values() if one.in_form and one.kind != "kept")
     parts = (part for one in asked for part in (RULE if one.kind == "rule" else [one]))
     return [_field(part, lists.get(part.kind, part.choices)) for part in parts]
 
@@ -22,11 +22,11 @@ def form_fields(model: type[Options], lists: Mapping[str, Mapping[str, str]]) ->
 def form_options(model: type[Options], typed: Mapping[str, Any]) -> dict[str, Any]:
     """What the fields gave, by the options' names."""
     values = dict(typed)
-    if "rule" in model.described():
+    if "rule" in model.described:
         values["rule"] = {
             one.name: values[one.name] for one in RULE if values.get(one.name, False) is not False
         }
-    names = {name: RENAMED.get(name, name) for name in model.described()}
+    names = {name: RENAMED.get(name, name) for name in model.described}
     return {name: values[field] for name, field in names.items() if field in values}
 
 

@@ -59,7 +59,7 @@ def test_the_function_takes_the_models_options(kind):
     parameters.pop("progress", None)
     expected = {
         name: (one.required, "" if one.required else as_typed(one.default))
-        for name, one in MODELS[kind].described().items()
+        for name, one in MODELS[kind].described.items()
     }
     assert {name: (p.default is p.empty, as_typed(p.default)) for name, p in parameters.items()} == expected
 

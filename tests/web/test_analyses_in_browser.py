@@ -63,9 +63,9 @@ def test_experts_at_the_roulette_are_pooled(page, look, served):
     take_back(page, served)
     look("questions")
     press(page, "Pool the answers")
-    page.get_by_label("The observed result").fill("0.5")
-    page.get_by_label("Its standard error").fill("0.4")
-    page.get_by_label("A benefit lies").select_option("below")
+    page.get_by_label("Estimate", exact=True).fill("0.5")
+    page.get_by_label("Standard error of the estimate").fill("0.4")
+    page.get_by_label("Side that is a benefit").select_option("below")
     look("ask-priors")
     press(page, "Run the analysis")
     assert results(page)["pools"]["all"]["mean"] == pytest.approx((0.75 - 1.5) / 2)
@@ -96,8 +96,8 @@ def test_an_item_analysis_gives_a_bank_that_tests_a_person(page, look, served, r
     look("irt")
 
     click(page, "Give a test from this bank")
-    page.get_by_label("Who is taking it").fill("Ana")
-    page.get_by_label("Or after this many questions").fill("3")
+    page.get_by_label("Who is taking the live test").fill("Ana")
+    page.get_by_label("Greatest number of questions").fill("3")
     press(page, "Begin the test")
     look("sitting")
     answers = {}

@@ -1,7 +1,6 @@
 """What can be asked of the agreement statistics. An index's own model checks the scale and its limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import Ignore, Missing, Option, Options
@@ -10,7 +9,6 @@ if TYPE_CHECKING:
     from calib.sheets.table import Source
 
 
-@dataclass(frozen=True)
 class AgreeOptions(Options):
     source: Annotated[
         "Source",

@@ -1,7 +1,6 @@
 """What can be asked of BID and of its simulation."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import (
@@ -32,7 +31,6 @@ PRIORS = {
 }
 
 
-@dataclass(frozen=True)
 class BidOptions(Options):
     responses: Annotated[
         "Source | None",
@@ -72,11 +70,10 @@ class BidOptions(Options):
     seed: Seed = 0
 
 
-@dataclass(frozen=True)
 class BidSimulationOptions(Options):
     participants: Annotated[
         Sequence[int],
-        Option("Number of participants", "counts", between=(FEWEST_RESPONDENTS, 100_000), flags=("--n",)),
+        Option("Number of participants", "counts", between=(FEWEST_RESPONDENTS, 100_000), aliases=("n",)),
     ] = (50, 100, 200)
     items: Annotated[
         Sequence[int], Option("Number of items", "counts", between=(FEWEST_ITEMS_IN_DOMAIN, MOST_ITEMS))
@@ -114,7 +111,7 @@ class BidSimulationOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        described = self.described()
+        described = self.described
         for name in ("participants", "items", "experts"):
             if not getattr(self, name):
                 raise described[name].refusal("missing", "Give at least one.")

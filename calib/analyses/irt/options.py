@@ -1,7 +1,6 @@
 """What can be asked of an item analysis."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import ANSWERS, Categories, Dask, Ignore, Missing, Option, Options, Seed, Workers
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
 REPLICATES = 20, 10_000  # with fewer than 20, p could never fall below 0.05
 
 
-@dataclass(frozen=True)
 class IrtOptions(Options):
     responses: Annotated["Source", Option("Answers", "file", ANSWERS, setting="responses", positional=True)]
     classes: Annotated[

@@ -1,7 +1,7 @@
 """What can be asked of the planner."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +22,6 @@ RULE = (
 )
 
 
-@dataclass(frozen=True)
 class PlanOptions(Options):
     session: Annotated[
         Path | str | None, Option("Session", "session", "Use its rules and cases.", positional=True)

@@ -117,7 +117,7 @@ def _assumption(side: Side, null: float) -> str:
 def _estimate(options: PriorsOptions, *names: str) -> Estimate | None:
     """`names` are those of a value, its standard error and its interval."""
     value, se, interval = (getattr(options, name) for name in names)
-    of_value, of_se, of_interval = (options.described()[name] for name in names)
+    of_value, of_se, of_interval = (options.described[name] for name in names)
     name = of_value.label.lower()
     if value is None and se is None and interval is None:
         return None

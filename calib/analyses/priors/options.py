@@ -1,7 +1,6 @@
 """What can be asked of a pool of priors, and of the room's bias in a session."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,7 +30,6 @@ Answers = Annotated[
 ]
 
 
-@dataclass(frozen=True)
 class PriorsOptions(Options):
     answers: Answers
     quantity: Annotated[str, Option("What was asked about", hint="For the charts.")] = "Effect"
@@ -96,7 +94,6 @@ class PriorsOptions(Options):
     ] = None
 
 
-@dataclass(frozen=True)
 class RoomBiasOptions(Options):
     answers: Answers
     index: Annotated[str | None, Option("Index that the expectations are about", setting="index")] = None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import ANSWERS, Categories, Dask, Ignore, Missing, Option, Options, Seed, Workers
@@ -21,7 +21,7 @@ TargetSe = Annotated[
         "number",
         between=(0, math.nextafter(1, 0)),
         advice="Give a number from 0 to below 1, such as 0.2. It is 1 before any question is asked.",
-        flags=("--se",),
+        aliases=("se",),
     ),
 ]
 MaxItems = Annotated[
@@ -35,7 +35,6 @@ Conventional = Annotated[
 ]
 
 
-@dataclass(frozen=True)
 class ReplayOptions(Options):
     bank: Annotated["BankSource", BANK]
     responses: Annotated["Source", Option("Stored answers to replay", "file", ANSWERS)]
@@ -54,7 +53,6 @@ class ReplayOptions(Options):
     ignore: Ignore = ()
 
 
-@dataclass(frozen=True)
 class LiveOptions(Options):
     bank: Annotated["BankSource", BANK]
     answers_so_far: Annotated[Mapping[str, int | str | None], Option("Answers so far", "kept")]
@@ -65,14 +63,13 @@ class LiveOptions(Options):
     conventional: Conventional = False
 
 
-@dataclass(frozen=True)
 class CatSimulationOptions(Options):
     bank: Annotated["BankSource | None", replace(BANK, unset="a simulated example")] = None
     responses: Annotated[
         "Source | None", Option("Stored answers", "file", "Pick the people from these, as the paper does.")
     ] = None
     people: Annotated[int, Option("Number of people", "whole", "In each data set.")] = 1000
-    datasets: Annotated[int, Option("Number of data sets", "whole", flags=("--replicates",))] = 100
+    datasets: Annotated[int, Option("Number of data sets", "whole", aliases=("replicates",))] = 100
     target_se: TargetSe = 0.2
     max_items: MaxItems = 10
     first_item: FirstItem = None

@@ -67,4 +67,4 @@ def _check_size(items: int, people: int, datasets: int) -> None:
             f"A model is fitted to each data set, which takes {FEWEST_PEOPLE} to {MOST_ANSWERS // items:,}.",
             UseOption("people"),
         )
-    replace(CatSimulationOptions.described()["datasets"], between=(1, MOST_TESTS // people)).check(datasets)
+    replace(CatSimulationOptions.described["datasets"], between=(1, MOST_TESTS // people)).check(datasets)
