@@ -18,8 +18,7 @@ from calib.remedies import UseOption
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.indices import Index
 from calib.session.requirements import CRITERIA
-from calib.web.app import create_app
-from tests.web.pages import TOKEN, form
+from tests.web.pages import TOKEN, form, plain_app
 
 FUNCTIONS = {
     "agree": "agree",
@@ -78,7 +77,7 @@ def test_the_command_takes_the_functions_arguments(kind):
 
 @pytest.mark.parametrize("kind", ANALYSES)
 def test_the_form_takes_the_functions_arguments(kind, tmp_path):
-    client = create_app(tmp_path, TOKEN).test_client()
+    client = plain_app(tmp_path).test_client()
     client.get(f"/?token={TOKEN}")
     page = client.get(f"/analyses/new/{kind}")
     sent = form(page, "ask")
