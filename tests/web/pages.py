@@ -133,8 +133,7 @@ def downloaded(page, name):
     expect(page.get_by_role("link", name=name).first).to_be_visible()
     with page.expect_download() as download:
         click(page, name)
-    return {
-        "name": download.value.suggested_filename,
-        "mimeType": BYTES,
-        "buffer": download.value.path().read_bytes(),
-    }
+    name, path = download.value.suggested_filename, download.value.path()
+    if not path.exists():  # Firefox keeps the file's own name
+        path = path.with_name(name)
+    return {"name": name, "mimeType": BYTES, "buffer": path.read_bytes()}
