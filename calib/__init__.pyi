@@ -22,6 +22,7 @@ from .api.records import decide as decide
 from .api.records import dismiss_finding as dismiss_finding
 from .api.records import exclude_case as exclude_case
 from .api.records import log_entries as log_entries
+from .api.records import restore_log as restore_log
 from .api.records import revoke_certificate as revoke_certificate
 from .api.records import undo as undo
 from .api.register import export_register as export_register

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Self
 
-Step = Literal["check", "log", "correct", "exclude", "rule", "undo", "run", "verify", "key", "irt"]
+Step = Literal["check", "log", "correct", "exclude", "rule", "undo", "restore", "run", "verify", "key", "irt"]
 COMMANDS: dict[Step, str] = {
     "check": "check SESSION",
     "log": "log SESSION",
@@ -16,6 +16,7 @@ COMMANDS: dict[Step, str] = {
     "exclude": "amend SESSION --exclude {}",
     "rule": "decide",
     "undo": "amend SESSION --undo {} --by NAME --reason TEXT",
+    "restore": "amend SESSION --restore-log --by NAME --reason TEXT",
     "run": "run SESSION",
     "verify": "verify",
     "key": "key {}",

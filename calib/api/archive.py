@@ -17,8 +17,9 @@ from calib.errors import InputError
 from calib.files import safe_names
 from calib.progress import Progress, silent
 from calib.remedies import TakeStep, UseOption
-from calib.session.folder import OUTPUT_MANIFEST, open_session
-from calib.session.log import appending
+from calib.session.folder import open_session
+from calib.session.places import OUTPUT_MANIFEST
+from calib.session.record.keeping import appending
 from calib.sheets.grids import read_content
 from calib.wording import listing
 
@@ -50,19 +51,23 @@ def seal(
     keys.refuse_inside(key_file, [records, folder])
 
     with writing(folder) as written:
-        if interrupted := sealing.settle(records):
-            enter_in_register(*verify_archive(read_archive(interrupted), str(interrupted)))
-        sealing.refuse_existing(out)
+        left, created = sealing.settle(records), False
         with appending(records) as (_, new):  # no amendment can slip in between
+            resumed = left is not None and left == out.resolve()
+            if not resumed:
+                sealing.refuse_existing(out)
             assessment, documents = sealing.as_last_run(session, written)
-            created = key is None and keys.make_own_key()
-            private = keys.read_private_key(key_file, passphrase)
-            packed = pack(assessment, documents, private, by=by, folder=safe_names([out.stem])[0])
-            verification, contents = proved(packed.content, out)
-            new.append(sealing.deposit(records, out, packed.content, packed.seal))
-        sealing.settle(records)
+            if resumed:
+                verification, contents = proved(read_archive(out), out)
+            else:
+                created = key is None and keys.make_own_key()
+                private = keys.read_private_key(key_file, passphrase)
+                packed = pack(assessment, documents, private, by=by, folder=safe_names([out.stem])[0])
+                verification, contents = proved(packed.content, out)
+                new.append(sealing.deposit(records, out, packed.content, packed.seal))
+        notes = [CONFIDENTIAL, *verification.verdicts.notes, *enter_in_register(verification, contents)]
+        sealing.finish(records)
 
-    notes = [CONFIDENTIAL, *verification.verdicts.notes, *enter_in_register(verification, contents)]
     if not any(name.endswith(".pdf") for name in documents):
         notes.append("The last run made no PDFs, so the archive has the documents as HTML only.")
     if out.resolve().is_relative_to(folder.resolve()):
@@ -70,7 +75,7 @@ def seal(
     if created:
         notes.append(f"A signing key was made, in {key_file}. Back it up, and keep it secret.")
     fingerprint = verification.signer.fingerprint or ""
-    return Sealed(out, verification.sha256, fingerprint, verification.integrity.files, packed.seal, notes)
+    return Sealed(out, verification.sha256, fingerprint, verification.integrity.files, contents.seal, notes)
 
 
 def verify(

@@ -8,8 +8,8 @@ from calib.day.examples import DEFAULT_EXAMPLE, examples
 from calib.day.run import Run
 from calib.errors import InputError
 from calib.files import bundled, cannot_change
-from calib.session.folder import HISTORY, OUTPUT
 from calib.session.log import LOG_FILE
+from calib.session.places import HISTORY, OUTPUT
 from calib.wording import listing
 
 

@@ -5,10 +5,12 @@ from typing import Literal
 
 from calib.day.records import (
     case_called,
+    changes_nothing,
     check_value,
     log_decision,
     refuse_under_total,
     repair_entry,
+    require_folder,
     signed,
     spot_called,
 )
@@ -17,8 +19,11 @@ from calib.remedies import TakeStep
 from calib.session.assessment import assess
 from calib.session.folder import Session, records_folder
 from calib.session.gathering import gather
-from calib.session.history import outstanding
-from calib.session.log import LogEntry, appending, read_log
+from calib.session.log import LogEntry, read_log
+from calib.session.record import keeping
+from calib.session.record.certificates import revocation
+from calib.session.record.comparison import Version
+from calib.session.record.reverting import revert
 
 
 def correct_score(
@@ -50,8 +55,8 @@ def correct_score(
         change = paper.change(spot, str(value).strip())
         check_value(papers, spot, change.new)
         refuse_under_total(papers, paper, spot)
-        if change.new == change.old and not papers.index.components:
-            raise InputError(f'{whose} for {spot} is "{change.new}" already.')
+        if changes_nothing(papers, paper, spot, change):
+            raise InputError(f'{whose} for {spot} is "{change.old}" already.')
         summary = f"{whose} for {spot}: {change.old or 'blank'} → {change.new or 'blank'}"
         kind: Literal["score", "standard"] = "score" if person else "standard"
         return LogEntry(
@@ -142,35 +147,37 @@ def decide(
 
 
 def revoke_certificate(session: Path | str, code: str, *, by: str, reason: str) -> LogEntry:
-    """Take back a certificate whatever the verdicts. This session then gives its holder none."""
-
-    def entry(opened: Session) -> LogEntry:
-        issued = outstanding(opened.log).get(code.strip().upper())
-        if issued is None:
-            raise InputError(
-                f"This session has no certificate {code} in force.", "Check the code.", value=code
-            )
-        summary = f"Certificate {issued.code} of {issued.trainee} is revoked"
-        return LogEntry(kind="revoke", summary=summary, trainee=issued.trainee, code=issued.code)
-
-    return log_decision(session, by, reason, entry)
+    """Take back a certificate whatever the verdicts. This session then gives its holder none, by any name."""
+    return log_decision(
+        session, by, reason, lambda opened: revocation(opened.log, code, Version(opened).assessment)
+    )
 
 
 def undo(session: Path | str, number: int, *, by: str, reason: str) -> LogEntry:
-    """Withdraw an entry by a new one. This works even while the session cannot be run."""
+    """Withdraw an entry by a new one, even while the session cannot be run. A changed file is put back."""
     folder = records_folder(session)
     signature = signed(by, reason)
-    with appending(folder) as (log, new):
-        earlier = next((entry for entry in log.decisions() if entry.number == number), None)
-        if earlier is None or earlier.kind == "undo":
+    with keeping.appending(folder) as (log, new):
+        earlier = next((entry for entry in log.amendments() if entry.number == number), None)
+        if earlier is None or earlier.kind in ("undo", "restore"):
             raise InputError(
-                f"Entry {number} is no correction or ruling.", "Look it up in the log.", TakeStep("log")
+                f"Entry {number} is no correction, ruling or change.",
+                "Look it up in the log.",
+                TakeStep("log"),
             )
         if earlier not in log.in_force(earlier.kind):
             raise InputError(f"Entry {number} was undone already.")
+        if earlier.kind == "edit":
+            require_folder(session)
+            new += revert(folder, log, earlier)
         summary = f"Entry {number} is withdrawn ({earlier.summary})"
         new.append(LogEntry(kind="undo", summary=summary, undoes=number).model_copy(update=signature))
     return log.extended(new).entries[-1]
+
+
+def restore_log(session: Path | str, *, by: str, reason: str) -> LogEntry:
+    """Put back the entries that the log has lost, from the history and from any conflict copy beside it."""
+    return keeping.restore(records_folder(session), signed(by, reason))
 
 
 def log_entries(session: Path | str) -> tuple[LogEntry, ...]:

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from calib.day.output import writing
@@ -10,8 +9,7 @@ from calib.day.run import Run, publish
 from calib.progress import Progress, silent
 from calib.session.assessment import assess
 from calib.session.folder import open_session
-from calib.session.history import record_run
-from calib.session.log import read_log
+from calib.session.record.history import record_run
 from calib.session.results import Assessment
 
 
@@ -35,10 +33,4 @@ def run(
     if on_verdicts:
         on_verdicts(assessment)
     with writing(assessment.session.output) as output:
-        # Another run may have held the folder while the session changed.
-        session = open_session(path, out=out, date=date, trainer=trainer)
-        if session.state != assessment.session.state:
-            assessment = assess(session)
-        record_run(assessment)
-        logged = replace(assessment.session, log=read_log(session.records))
-        return publish(replace(assessment, session=logged), output, pdf, progress)
+        return publish(record_run(assessment), output, pdf, progress)

@@ -5,15 +5,15 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from calib.archive.seal_record import Predecessor, SealRecord
 from calib.errors import InputError
-from calib.session.folder import HISTORY
+from calib.session.folder import history_name
 from calib.session.log import LOG_FILE, Log, LogEntry, parse_log
+from calib.session.places import HISTORY
 from calib.session.results import Verdict
 
 FORMAT = 1
@@ -129,4 +129,4 @@ def predecessors(log: Log) -> list[Predecessor]:
 def versions(log: Log) -> dict[str, LogEntry]:
     """Each version of an input that the log records, by the path of its copy in the session."""
     kept = (entry for entry in log.in_force("input") if entry.sha256)
-    return {f"{HISTORY}/{e.sha256}{PurePosixPath(e.file or '').suffix.lower()}": e for e in kept}
+    return {history_name(e.file or "", e.sha256 or ""): e for e in kept}

@@ -1,7 +1,7 @@
 """Judge the sealed sheets again under the sealed rules, and compare all that the archive says with that."""
 
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
@@ -12,8 +12,7 @@ from calib.archive.verification import Recomputation
 from calib.errors import InputError
 from calib.files import sha256
 from calib.session.assessment import assess
-from calib.session.folder import TEMPLATES, Session, in_session
-from calib.session.history import outstanding
+from calib.session.folder import TEMPLATES, Session, in_session, sheets_among
 from calib.session.method import METHOD_VERSION
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.wording import listing
@@ -87,7 +86,7 @@ def _records(contents: Contents, settings: Settings) -> Iterator[Remark]:
 
     trainees = contents.outcomes.trainees
     due = {trainee.certificate_code for trainee in trainees if trainee.certificate_code}
-    for code in sorted(due ^ outstanding(log).keys()):
+    for code in sorted(due ^ log.outstanding().keys()):
         yield f"The log and the results disagree on whether certificate {code} was issued.", True
     yield from _documents(contents)
 
@@ -107,16 +106,12 @@ def _documents(contents: Contents) -> Iterator[Remark]:
 def _session(contents: Contents, settings: Settings) -> Session:
     """Made in memory: no sealed file reaches the disk, and the sealed templates are left out."""
     files = {name: file for name, file in contents.inputs.items() if not name.startswith(f"{TEMPLATES}/")}
-    named = {in_session(name) for name in settings.named_files()}
-    if lacking := named - contents.inputs.keys():
-        raise InputError(f"The rules need {listing(sorted(lacking))}.")
-    files |= {name: contents.inputs[name] for name in named}
-    # In the order of a walk through the folder: files, then subfolders.
-    paths = sorted(
-        map(PurePosixPath, files.keys() - named - {SETTINGS_FILE}), key=lambda p: (p.parent.parts, p.name)
-    )
+    sheets = sheets_among(contents.inputs, settings)
+    files |= {name: contents.inputs[name] for name in map(in_session, settings.named_files())}
     nowhere = Path(SESSION)
-    return Session(nowhere, settings, files, tuple(map(str, paths)), {}, contents.log, nowhere, nowhere)
+    return Session(
+        nowhere, settings, files, sheets, {}, contents.log, nowhere, nowhere, archived=contents.session
+    )
 
 
 def _results(contents: Contents, settings: Settings, same_calib: bool) -> Iterator[Remark]:

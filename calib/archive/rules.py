@@ -9,6 +9,7 @@ from pydantic import BaseModel, PrivateAttr
 from calib.archive.contents import RULES
 from calib.archive.differences import differences, shown
 from calib.errors import InputError
+from calib.session.folder import recorded_id
 from calib.session.indices import Index
 from calib.session.log import Log
 from calib.session.settings import SETTINGS_FILE, Settings, built_in_name, check_settings, parse_settings
@@ -54,8 +55,7 @@ class SealedRules(BaseModel):
         Another build of calib may have had other defaults. What the trainer wrote holds in all of them.
         """
         settings = parse_settings(toml, log.method_version)
-        # With neither an ID nor a title, a session is known by its folder's name.
-        named = {"id": settings.id or settings.title or self.settings.get("id")}
+        named = {"id": recorded_id(settings, log) or self.settings.get("id")}  # else its folder's name
         expected, written = SealedRules.of(settings.model_copy(update=named)), _as_written(toml)
         if self.declared != expected.declared:
             yield f"The sealed rules declare other indices than {SETTINGS_FILE} does.", True

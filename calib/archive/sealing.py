@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from calib.archive.container import read_archive
 from calib.archive.contents import Contents
 from calib.archive.register import store
 from calib.archive.seal_record import SealRecord
@@ -19,7 +20,8 @@ from calib.files import clear_partials, data_home, locked, sha256, write_whole
 from calib.remedies import TakeStep
 from calib.session.assessment import assess
 from calib.session.folder import open_session
-from calib.session.log import LogEntry, appending
+from calib.session.log import LogEntry
+from calib.session.record.keeping import appending
 from calib.session.results import Assessment
 from calib.strict_json import plain
 from calib.wording import listing
@@ -85,21 +87,33 @@ def deposit(records: Path, out: Path, content: bytes, seal: SealRecord) -> LogEn
     return entry
 
 
+def _unfinished(records: Path) -> tuple[Path, LogEntry] | None:
+    """The archive that `deposit` wrote, if the seal was cut short after that."""
+    with contextlib.suppress(FileNotFoundError):
+        note = json.loads((records / PENDING).read_bytes())
+        out, entry = Path(note["path"]), LogEntry.model_validate(note["entry"])
+        clear_partials(out)
+        if sha256(out.read_bytes()) == entry.sha256:
+            return out, entry
+    return None
+
+
 def settle(records: Path) -> Path | None:
-    """Finish or clear away the seal that `deposit` began. Returns its archive if that had to be logged."""
-    pending, found = records / PENDING, None
+    """Log and register what a seal that was cut short left. Returns its archive if that is up to date."""
     with appending(records) as (log, new), locked(data_home() / ".seal.lock"):
-        clear_partials(pending)
-        with contextlib.suppress(FileNotFoundError):
-            note = json.loads(pending.read_bytes())
-            out, entry = Path(note["path"]), LogEntry.model_validate(note["entry"])
-            clear_partials(out)
-            logged = any(earlier.sha256 == entry.sha256 for earlier in log.in_force("sealed"))
-            if not logged and sha256(out.read_bytes()) == entry.sha256:
-                new.append(entry)
-                found = out
-    pending.unlink(missing_ok=True)
-    return found
+        clear_partials(records / PENDING)
+        out, entry = _unfinished(records) or (None, None)
+        if entry and all(earlier.sha256 != entry.sha256 for earlier in log.in_force("sealed")):
+            new.append(entry)
+    if out:
+        enter_in_register(*verify_archive(read_archive(out), str(out)))
+    finish(records)
+    own = [one.hash for one in log.entries if not (entry and one.sha256 == entry.sha256)]
+    return out if entry and own[-1:] == [entry.basis] else None
+
+
+def finish(records: Path) -> None:
+    (records / PENDING).unlink(missing_ok=True)
 
 
 CONFIDENTIAL = (

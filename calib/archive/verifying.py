@@ -32,7 +32,7 @@ def verify_archive(
     with contextlib.suppress(InputError):  # recomputing reports it
         newer = contents.is_newer
         seal = contents.seal
-        decisions = contents.log.decisions()
+        decisions = contents.log.amendments()
     if newer and bag.integrity.intact:
         raise InputError("A newer calib sealed this archive.", "Update calib.", file=file)
 

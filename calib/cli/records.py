@@ -39,6 +39,9 @@ def amend(
     exclude: Annotated[str | None, _option("CASE", "Leave a case out for everyone.")] = None,
     revoke: Annotated[str | None, _option("CODE", "Take back a certificate.")] = None,
     undo: Annotated[int | None, _option("ENTRY", "Withdraw an entry of the log.")] = None,
+    restore_log: Annotated[
+        bool, typer.Option("--restore-log", help="Put back entries that the log has lost.")
+    ] = False,
     trainee: Annotated[str | None, _option("NAME", "Whose score.")] = None,
     index: Annotated[str | None, _option("NAME", "Which index, if the session has several.")] = None,
     case: Annotated[str | None, _option("ID", "Which case.")] = None,
@@ -46,14 +49,18 @@ def amend(
     item: Annotated[str | None, _option("NAME", "Which item of the case.")] = None,
     round: Annotated[int | None, _option("N", "Which round, if not the first.")] = None,
 ) -> None:
-    """Log a correction. The sheets themselves are never changed."""
+    """Log a correction, which changes no sheet, or withdraw an entry."""
     from calib.api import records
 
     signed = {"by": by, "reason": reason}
-    if sum(action is not None for action in (score, standard, accept, dismiss, exclude, revoke, undo)) != 1:
-        remedy = "Give one of --score, --standard, --accept, --dismiss, --exclude, --revoke or --undo."
+    actions = score, standard, accept, dismiss, exclude, revoke, undo
+    if sum(action is not None for action in actions) + restore_log != 1:
+        remedy = "Give one of --score, --standard, --accept, --dismiss, --exclude, --revoke, --undo"
+        remedy += " or --restore-log."
         raise InputError("An amendment does one thing.", remedy)
-    if accept is not None:
+    if restore_log:
+        entry = records.restore_log(session, **signed)
+    elif accept is not None:
         entry = records.accept_repair(session, accept, **signed)
     elif dismiss is not None:
         entry = records.dismiss_finding(session, dismiss, **signed)

@@ -14,7 +14,7 @@ from calib.progress import Progress
 from calib.remedies import UseOption
 from calib.replicates import on_cores
 from calib.report.pdf import print_pdf
-from calib.session.folder import OUTPUT_MANIFEST
+from calib.session.places import OUTPUT_MANIFEST
 
 
 class Made(BaseModel):

@@ -1,5 +1,6 @@
 """What every correction and ruling goes through on its way to the log."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,10 @@ from calib.session.assessment import assess
 from calib.session.findings import Finding
 from calib.session.folder import Session, open_session, records_folder
 from calib.session.gathering import Paper, Papers, Spot
-from calib.session.history import keep_inputs
-from calib.session.log import LogEntry, appending
+from calib.session.log import Change, LogEntry
+from calib.session.record.comparison import Version
+from calib.session.record.history import unrecorded
+from calib.session.record.keeping import appending
 from calib.session.results import Assessment, IndexResult
 from calib.session.settings import SETTINGS_FILE
 from calib.session.values import read_value
@@ -30,19 +33,44 @@ def preview_repair(assessment: Assessment, finding: str) -> IndexResult:
 
 def log_decision(path: Path | str, by: str, reason: str, make: Callable[[Session], LogEntry]) -> LogEntry:
     signature = signed(by, reason)
+    require_folder(path)
+    # The session is read under the lock, so that the entry fits the log that it joins.
+    with appending(records_folder(path)) as (log, new):
+        session = open_session(path)
+        entry = make(session).model_copy(update=signature)
+        _refuse_under_ruling(session, entry)
+        new += [*unrecorded(Version(session)), entry]
+    return log.extended(new).entries[-1]
+
+
+def require_folder(path: Path | str) -> None:
     if (file := Path(path)).is_file() and file.name != SETTINGS_FILE:
         # Its only folder is its output, which is safe to delete.
         remedy = f"Move it into a new folder called {file.stem}, and give that folder from now on."
         raise InputError(
             "Corrections and rulings need a session folder to be kept in.", remedy, file=str(file)
         )
-    # The session is read under the lock, so that the entry fits the log that it joins.
-    with appending(records_folder(path)) as (log, new):
-        session = open_session(path)
-        entry = make(session).model_copy(update=signature)
-        _refuse_under_ruling(session, entry)
-        new += [*keep_inputs(session, log), entry]
-    return log.extended(new).entries[-1]
+
+
+def changes_nothing(papers: Papers, paper: Paper, spot: Spot, change: Change) -> bool:
+    """18.0 is 18. But to say a score again does count where it settles a total against its components."""
+
+    def value(text: str, component: str = spot.component) -> float:
+        return read_value(papers.index, component, Cell("", None, 1, 1, text))
+
+    parts = {name: paper.text(spot._replace(component=name)) for name in papers.index.components}
+    overruled = spot._replace(component="") in paper.final_totals
+    try:
+        if change.new != change.old and value(change.new) != value(change.old):
+            return False
+        if spot.component:
+            return not overruled
+        if overruled or not any(parts.values()) or not change.new:
+            return True
+        total = papers.index.constant + sum(value(text, name) for name, text in parts.items())
+        return math.isclose(total, value(change.new))
+    except InputError:  # what stands there is no score
+        return False
 
 
 def signed(by: str, reason: str) -> dict[str, str]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from calib.day.documents.pages import Documents
 from calib.day.documents.spreadsheet import results_tabs
-from calib.day.documents.trainer import to_recall
 from calib.day.output import Output
 from calib.day.sections import Section, sections_of
 from calib.progress import Progress
+from calib.session.record.certificates import recalls
 from calib.session.results import Assessment
 from calib.sheets.writing import workbook_bytes
 
@@ -46,8 +46,12 @@ class Run:
 
 def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progress) -> Run:
     documents, log = Documents(assessment), assessment.session.log
-    recalled = [entry for entry in to_recall(log) if entry.number > output.manifest.log_entries]
-    recalls = [f"{entry.summary}. Recall any copy that was handed out." for entry in recalled]
+    seen = output.manifest.log_entries
+    recalled = [
+        f"{recall.summary}. Recall any copy that was handed out."
+        for recall in recalls(assessment)
+        if (recall.withdrawn_in or 0) > seen
+    ]
     problems: list[str] = []
     sections = [section.kept_in(output) for section in sections_of(assessment)]
     if any(section.body is None for section in sections):
@@ -57,7 +61,7 @@ def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progres
     problems += _write(documents, sections, output, pdf, progress)
     problems += [section.problem for section in sections if section.problem]
     output.finish(assessment.state, len(log.entries))
-    return Run(assessment, output.folder, _files(documents, output), recalls, list(dict.fromkeys(problems)))
+    return Run(assessment, output.folder, _files(documents, output), recalled, list(dict.fromkeys(problems)))
 
 
 def _write(

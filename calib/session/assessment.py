@@ -7,13 +7,13 @@ from itertools import combinations
 
 from calib.errors import InputError
 from calib.remedies import UseSetting
-from calib.session.certificates import certificate
 from calib.session.findings import Finding
 from calib.session.folder import Session
 from calib.session.gathering import Gathered, gather
 from calib.session.log import Log
 from calib.session.people import People, Trainee, resembling
-from calib.session.results import Assessment, Certificate, IndexResult, TraineeResult
+from calib.session.record.certificates import certified
+from calib.session.results import Assessment, IndexResult
 from calib.session.scores import read_index
 from calib.session.verdicts import assess_index
 from calib.wording import listing
@@ -44,13 +44,14 @@ def assess(session: Session) -> Assessment:
     findings += (replace(finding, dismissal=dismissed.get(finding.id)) for finding in about_names)
     _apply_rulings(results, session.log, gathered.people)
 
-    trainees = []
-    for trainee in gathered.people.everyone:
-        own = {name: results[trainee][name] for name in gathered.papers if name in results[trainee]}
-        trainees.append(TraineeResult(trainee, own, _certificate(session, trainee, own)))
+    in_order = {
+        trainee: {name: results[trainee][name] for name in gathered.papers if name in results[trainee]}
+        for trainee in gathered.people.everyone
+    }
+    trainees = certified(session, gathered.people, in_order)
     findings.sort(key=lambda finding: not finding.holds)
     indices = {name: papers.index for name, papers in gathered.papers.items()}
-    return Assessment(session, indices, trainees, findings, gathered.sheets, scores)
+    return Assessment(session, indices, trainees, findings, gathered.sheets, scores, gathered.people)
 
 
 def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:
@@ -124,13 +125,3 @@ def _apply_rulings(results: Results, log: Log, people: People) -> None:
         if entry.basis != result.basis:
             raise entry.no_longer_fits("the scores or the computed verdict have changed since the ruling")
         results[trainee][name] = replace(result, ruling=entry)
-
-
-def _certificate(session: Session, trainee: Trainee, results: dict[str, IndexResult]) -> Certificate | None:
-    earned = certificate(session.settings, trainee, results)
-    revoked = {(entry.trainee, entry.code) for entry in session.log.in_force("revoke")}
-    return (
-        None
-        if earned and any(trainee.name == who or earned.code == code for who, code in revoked)
-        else earned
-    )

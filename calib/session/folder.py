@@ -5,8 +5,8 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -14,13 +14,15 @@ from pathlib import Path, PurePosixPath
 from calib.errors import InputError
 from calib.files import sha256
 from calib.session.dates import refuse_impossible
-from calib.session.log import Log, read_log
+from calib.session.log import Log
+from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
+from calib.session.record.keeping import whole_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.entries import AS_ASKED
 from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content
+from calib.wording import listing
 
-OUTPUT, HISTORY, BLANK, TEMPLATES = "output", "history", "blank", "templates"
-OUTPUT_MANIFEST = ".calib-output.json"
+BLANK, TEMPLATES = "blank", "templates"
 MISNAMED_SETTINGS = re.compile(r"(session|settings).*\.toml(\.\w+)?", re.IGNORECASE)  # Notepad adds .txt
 OTHER_SPREADSHEETS = (".numbers", ".xlsb", ".gsheet", ".xltx", ".fods")
 
@@ -37,6 +39,8 @@ class Session:
     log: Log
     records: Path  # the folder of the log and the history
     output: Path
+    given: tuple[datetime.date | None, str | None] = (None, None)  # the date and trainer for this run
+    archived: Mapping[str, bytes] | None = None  # stands in for the folder of the history
 
     @property
     def folder(self) -> Path:
@@ -53,6 +57,49 @@ class Session:
         """The content of a file that the settings name."""
         return self.files[in_session(name)]
 
+    def version(self, name: str, digest: str) -> bytes | None:
+        """A file as the log once recorded it, unless the history has lost that."""
+        if name in self.files and sha256(self.files[name]) == digest:
+            return self.files[name]
+        copy = history_name(name, digest)
+        if self.archived is not None:
+            content = self.archived.get(copy, b"")
+        else:
+            content = read_content(self.records / copy) if (self.records / copy).is_file() else b""
+        return content if sha256(content) == digest else None
+
+    def afresh(self) -> "Session":
+        return open_session(self.path, out=self.output, date=self.given[0], trainer=self.given[1])
+
+    def holding(self, files: dict[str, bytes]) -> "Session":
+        """The same session with other files, such as their earlier versions."""
+        settings = parse_settings(files.get(SETTINGS_FILE, b""), self.log.method_version)
+        settings = settings.model_copy(update={"id": self.settings.id})
+        return replace(self, settings=settings, files=files, sheet_files=sheets_among(files, settings))
+
+
+def history_name(name: str, digest: str) -> str:
+    return f"{HISTORY}/{digest}{PurePosixPath(name).suffix.lower()}"
+
+
+def sheets_among(files: Mapping[str, bytes], settings: Settings) -> tuple[str, ...]:
+    """In the order of a walk through the folder: files, then subfolders."""
+    named = {SETTINGS_FILE, *map(in_session, settings.named_files())}
+    if lacking := named - {SETTINGS_FILE, *files}:
+        raise InputError(f"The rules need {listing(sorted(lacking))}.")
+    paths = (PurePosixPath(name) for name in files.keys() - named if not name.startswith(f"{TEMPLATES}/"))
+    return tuple(map(str, sorted(paths, key=lambda path: (path.parent.parts, path.name))))
+
+
+def recorded_id(settings: Settings, log: Log) -> str | None:
+    """A log of format 1 has none, and its session goes by its title or else its folder's name."""
+    return settings.id or (log.entries[0].session or settings.title if log.entries else None)
+
+
+def _own_id(name: str, sheets: list[bytes]) -> str:
+    """From the sheets and not by chance, so that a check, a run and a run with its output deleted agree."""
+    return f"{name}-{sha256(json.dumps(sorted(map(sha256, sheets))).encode())[:10]}"
+
 
 def open_session(
     path: Path | str,
@@ -66,7 +113,7 @@ def open_session(
     path, sealed = _located(path), settings is not None
     _refuse_unread_settings(path)
     records = records_folder(path, out)
-    log = read_log(records)
+    log = whole_log(records)
     if path.is_dir():
         output = Path(out or path / OUTPUT)
         files = {SETTINGS_FILE: read_content(path / SETTINGS_FILE)} if (path / SETTINGS_FILE).exists() else {}
@@ -83,14 +130,16 @@ def open_session(
         files = {path.name: read_content(path)}
     if not sealed:
         refuse_impossible(date or settings.date, None if date else SETTINGS_FILE)
+    name = settings.title or (path.resolve().name if path.is_dir() else path.stem)
     filled = {
-        "id": settings.id or settings.title or (path.resolve().name if path.is_dir() else path.stem),
+        "id": recorded_id(settings, log)
+        or (name if log.entries else _own_id(name, [files[sheet] for sheet in sheet_files])),
         "date": date or settings.date,
         "trainer": trainer or settings.trainer,
     }
     _refuse_garbled_names([*files, *skipped, str(filled["id"])])
     settings = settings.model_copy(update=filled)
-    return Session(path, settings, files, tuple(sheet_files), skipped, log, records, output)
+    return Session(path, settings, files, tuple(sheet_files), skipped, log, records, output, (date, trainer))
 
 
 def records_folder(path: Path | str, out: Path | str | None = None) -> Path:
@@ -146,7 +195,7 @@ def _refuse_garbled_names(names: list[str]) -> None:
             raise InputError("The name has letters that this system cannot read.", remedy, file=legible)
 
 
-def _inside(folder: Path, name: str) -> str:
+def inside(folder: Path, name: str) -> str:
     path = PurePosixPath(in_session(name))
     if (
         path.is_absolute()
@@ -162,7 +211,7 @@ def _survey(folder: Path, settings: Settings, output: Path) -> tuple[list[str], 
     """The files that the settings use, the score sheets, and the spreadsheets left out."""
     if output.resolve() == folder.resolve():
         raise InputError("The output cannot go into the session folder itself.", "Name a folder of its own.")
-    named = [_inside(folder, name) for name in settings.named_files()]
+    named = [inside(folder, name) for name in settings.named_files()]
     named += sorted(f.relative_to(folder).as_posix() for f in (folder / TEMPLATES).rglob("*") if f.is_file())
     not_scores = {_on_disk(folder, name).resolve() for name in named}
     sheets, skipped = [], {}

@@ -3,7 +3,7 @@
 import datetime
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,15 +11,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from calib.errors import InputError
-from calib.files import clear_partials, locked, sha256, write_whole
+from calib.files import sha256
 from calib.remedies import TakeStep
 from calib.session.method import METHOD_VERSION
+from calib.session.record.printed import Printed
 
 LOG_FILE = "log.jsonl"
-FORMAT = 1
+FORMAT = 2
 
 Kind = Literal[
-    "score", "repair", "standard", "dismiss", "exclude", "ruling", "revoke", "undo",  # by people
+    "score", "repair", "standard", "dismiss", "exclude", "ruling", "revoke", "undo", "restore",  # by people
+    "edit",  # a change to the files: by a person in the web app, or as a run found it
     "input", "issued", "withdrawn", "sealed",  # by calib
 ]  # fmt: skip
 
@@ -56,10 +58,19 @@ class LogEntry(BaseModel):
     file: str | None = None
     sha256: str | None = None  # of the file; None when it is gone
     code: str | None = None  # a certificate's
+    printed: Printed | None = None  # and what it says, unless it was issued in format 1
+    scores: tuple[str, ...] = ()  # hashes of the sheets of a revoked certificate's holder
+    details: tuple[str, ...] = ()  # each old and new value of an edit, or why a certificate is withdrawn
+    versions: dict[str, tuple[str | None, str | None]] = {}  # each edited file's hash before and after
+    origin: str | None = None  # its hash in the other copy of the log from which it was restored
+    lost: tuple[str, ...] = ()  # copies of the log that could not be read when it was restored
+    session: str | None = None  # in the first entry: the session's ID
 
     # Set when the entry is appended.
+    format: int = FORMAT
     number: int = 0
     time: str = ""
+    previous: str | None = None
     hash: str = ""
     method_version: int | None = None  # in the first entry: the one under which the session began
 
@@ -90,6 +101,24 @@ class Log:
     def decisions(self) -> list[LogEntry]:
         """Everything that a person entered, undone or not."""
         return [entry for entry in self.entries if entry.by and entry.kind != "sealed"]
+
+    def amendments(self) -> list[LogEntry]:
+        """The decisions, and changes to the files that nobody signed."""
+        return [e for e in self.entries if e.kind == "edit" or (e.by and e.kind != "sealed")]
+
+    def inputs(self) -> dict[str, str]:
+        """Each file's hash as last recorded."""
+        latest = {entry.file or "": entry.sha256 for entry in self.in_force("input")}
+        return {name: digest for name, digest in latest.items() if digest}
+
+    def issued(self) -> dict[str, LogEntry]:
+        """Every certificate that was ever issued, by code."""
+        return {entry.code or "": entry for entry in self.in_force("issued")}
+
+    def outstanding(self) -> dict[str, LogEntry]:
+        """Those that were not since withdrawn."""
+        latest = {entry.code or "": entry for entry in self.in_force("issued", "withdrawn")}
+        return {code: entry for code, entry in latest.items() if entry.kind == "issued"}
 
     def extended(self, new: Sequence[LogEntry]) -> "Log":
         entries, content = list(self.entries), self.content.rstrip() + b"\n" if self.entries else b""
@@ -134,22 +163,19 @@ def parse_log(content: bytes) -> Log:
     return Log(tuple(entries), content)
 
 
+def intact_entries(content: bytes) -> Iterator[tuple[LogEntry, bytes]]:
+    """Each line that is an entry as calib wrote it, whatever stands around it."""
+    for line in content.splitlines():
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            if (record := json.loads(line))["hash"] == _hash(record):
+                yield LogEntry.model_validate(record), line
+
+
 def _broken(number: int) -> InputError:
     return InputError(
         f"Line {number} was edited, or a line before it was removed.",
-        "Restore it from a backup or a sealed archive. An entry is taken back by withdrawing it.",
+        "Move the file out of the folder and restore the log. An entry is taken back by withdrawing it.",
+        TakeStep("restore"),
         TakeStep("undo", "NUMBER"),
         file=LOG_FILE,
     )
-
-
-@contextmanager
-def appending(folder: Path) -> Iterator[tuple[Log, list[LogEntry]]]:
-    """The log as it stands, and a list to add entries to. Other writers wait until the block ends."""
-    with locked(folder / ".log.lock"):
-        clear_partials(folder / LOG_FILE)
-        log, new = read_log(folder), list[LogEntry]()
-        yield log, new
-        if new:
-            # Replacing the file keeps every earlier byte, and cannot leave half a line.
-            write_whole(folder / LOG_FILE, log.extended(new).content)

@@ -18,7 +18,8 @@ from calib.session.folder import Session
 from calib.session.frame import IndexScores
 from calib.session.indices import Index
 from calib.session.log import LogEntry
-from calib.session.people import Trainee
+from calib.session.people import People, Trainee
+from calib.session.record.printed import Printed
 from calib.session.settings import Settings
 from calib.sheets.cells import name_key
 from calib.sheets.entries import SheetReading
@@ -66,6 +67,7 @@ class IndexResult:
     excluded: tuple[str, ...] = ()
     with_all_cases: WithAllCases | None = None
     corrections: int = 0
+    written: str = field(default="", repr=False)  # a hash of the scores alone
 
     @property
     def verdict(self) -> Verdict:
@@ -102,8 +104,15 @@ class IndexResult:
 @dataclass(frozen=True)
 class Certificate:
     code: str
-    indices: tuple[str, ...]
-    expires: datetime.date | None
+    printed: Printed
+
+    @property
+    def indices(self) -> tuple[str, ...]:
+        return tuple(self.printed.indices)
+
+    @property
+    def expires(self) -> datetime.date | None:
+        return self.printed.expires
 
 
 @dataclass(frozen=True)
@@ -111,6 +120,7 @@ class TraineeResult:
     trainee: Trainee
     indices: dict[str, IndexResult]
     certificate: Certificate | None
+    revocation: LogEntry | None = None  # why they have none, whatever they passed
 
     @property
     def name(self) -> str:
@@ -141,6 +151,7 @@ class Assessment:
     findings: list[Finding]
     sheets: list[SheetReading]
     scores: dict[str, IndexScores] = field(repr=False)
+    people: People = field(repr=False)
 
     @property
     def settings(self) -> Settings:

@@ -75,6 +75,7 @@ class _Examiner:
             if frame.excluded
             else None,
             corrections=len(own.paper.corrected),
+            written=self._written(own),
         )
 
     def _verdict(self, judgement: Judgement, rater: int) -> tuple[Verdict, tuple[Criterion, ...], str]:
@@ -103,6 +104,10 @@ class _Examiner:
     def _basis(self, own: RaterScores, verdict: Verdict) -> str:
         by_case = np.moveaxis(own.values, 1, 0).reshape(len(self.frame.cases), -1).round(9).tolist()
         return sha256(json.dumps([verdict, self.frame.cases, by_case]).encode())
+
+    def _written(self, own: RaterScores) -> str:
+        scores = own.values[~np.isnan(own.values)]
+        return sha256(repr(scores.round(9).tolist()).encode()) if scores.size else ""
 
     def _repeats(self, rater: int) -> Repeats | None:
         if len(self.frame.rounds) < 2 or self.index.graded:

@@ -16,6 +16,7 @@ STEP_PAGES: dict[Step, Link] = {
     "run": VERDICTS,
     "log": LOG,
     "undo": LOG,
+    "restore": LOG,
     "correct": FINDINGS,
     "exclude": CORRECTIONS,
     "rule": CORRECTIONS,

@@ -6,27 +6,22 @@ from calib.api import records
 from calib.day.records import preview_repair
 from calib.errors import InputError
 from calib.report.explanations import criterion_rows
-from calib.session.history import outstanding
 from calib.session.log import Log, LogEntry
+from calib.session.people import resembling
+from calib.session.record.keeping import lacks_entries
+from calib.web.announcing import SIGNATURE, announced, edited, signer, take_up_proposal
 from calib.web.forms import Field, FieldError, read, typed
 from calib.web.views import BOTH, changed, page, paged, standing, submitted
 from calib.workspace import editing, rosters
 from calib.workspace.excerpts import finding_excerpts, finding_spot
 
 pages = Blueprint("records", __name__)
-SIGNATURE = [
-    Field("reason", "Reason", hint="It goes to the log, for the auditor.", required=True),
-    Field("by", "Your name", required=True),
-]
+pages.before_app_request(take_up_proposal)
 ROUND = Field("round", "Round", "whole")
 
 
 def _page(template: str, **context: object) -> Response:
-    """Whoever signed last is likely to sign next."""
-    session = standing().session
-    signed = [entry.by for entry in session.log.decisions()] if session else []
-    signer = {"by": signed[-1] if signed else standing().settings.trainer}
-    return page(template, signature=SIGNATURE, signer=signer, **context)
+    return page(template, signature=SIGNATURE, signer=signer(), **context)
 
 
 def _logged(endpoint: str, entry: LogEntry, **values: str) -> str:
@@ -46,7 +41,7 @@ def findings() -> Response:
 
 @pages.route("/findings/<id>", methods=BOTH)
 def finding(id: str) -> Response:
-    if response := submitted(lambda: _settle(id)):
+    if response := edited(lambda: _settle(id)):
         return response
     assessment = standing().verdicts
     one = next((one for one in assessment.findings if one.id == id), None) if assessment else None
@@ -54,6 +49,8 @@ def finding(id: str) -> Response:
         return page("settled")
     before = assessment.trainee(one.trainee).indices.get(one.index or "") if one.trainee else None
     after = preview_repair(assessment, id) if one.repair else None
+    everyone = (result.trainee for result in assessment.trainees if result.name != one.trainee)
+    others = [other for other in everyone if other.listed or one.kind == "similar_name"]
     return _page(
         "finding",
         finding=one,
@@ -64,11 +61,8 @@ def finding(id: str) -> Response:
             if result
         ],
         spot=finding_spot(assessment, one),
-        others=[
-            result.name
-            for result in assessment.trainees
-            if result.name != one.trainee and (result.trainee.listed or one.kind == "similar_name")
-        ],
+        others=[other.name for other in others],
+        meant=one.about if one.kind == "similar_name" else resembling(one.trainee or "", others),
     )
 
 
@@ -90,10 +84,10 @@ def _settle(id: str) -> str:
 @pages.route("/corrections", methods=BOTH)
 def corrections() -> Response:
     then = ".findings" if typed("then") == "findings" else ".corrections"
-    if response := submitted(lambda: _logged(then, _amend())):
+    if response := announced(lambda: _logged(then, _amend())):
         return response
     now = standing()
-    indices, issued = now.settings.known_indices(), outstanding(now.session.log) if now.session else {}
+    indices, issued = now.settings.known_indices(), now.session.log.outstanding() if now.session else {}
     frames = [one.frame for one in now.assessment.scores.values()] if now.assessment else []
     return _page(
         "corrections",
@@ -134,14 +128,19 @@ def log() -> Response:
         number = Field("entry", "Entry", "whole", required=True).read()
         return _logged(".log", records.undo(g.folder, number, **read(SIGNATURE)))
 
-    if response := submitted(undo):
+    def restore() -> str:
+        return _logged(".log", records.restore_log(g.folder, **read(SIGNATURE)))
+
+    if response := submitted(restore) if typed("form") == "restore" else announced(undo):
         return response
     whole = Log(records.log_entries(g.folder))
-    decisions, undone = whole.decisions(), {entry.undoes for entry in whole.entries}
+    decisions, undone = whole.amendments(), {entry.undoes for entry in whole.entries}
     in_force = {
         str(entry.number): f"{entry.number}. {entry.summary[:110]}"
         for entry in decisions[::-1]
-        if entry.number not in undone and entry.kind != "undo"
+        if entry.number not in undone and entry.kind not in ("undo", "restore")
     }
     entries = paged((whole.entries if typed("all") else decisions)[::-1])
-    return _page("log", entries=entries, in_force=in_force and Field.listed(in_force))
+    return _page(
+        "log", entries=entries, lacking=lacks_entries(g.folder), in_force=in_force and Field.listed(in_force)
+    )

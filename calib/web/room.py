@@ -12,8 +12,10 @@ from calib.day.documents.room import TRAINEES_A_CHART
 from calib.day.new import STANDARD_FILE
 from calib.day.resits import resit_settings, still_to_pass
 from calib.errors import InputError
+from calib.session.record.certificates import recalls
 from calib.sheets.cells import name_key
 from calib.web import session_fields as fields
+from calib.web.announcing import announced
 from calib.web.forms import FieldError, given, read, typed
 from calib.web.sheets import add_files
 from calib.web.views import (
@@ -38,7 +40,7 @@ KIND = "<any(report, certificate):kind>"
 
 @pages.route("/", methods=BOTH)
 def verdicts() -> Response:
-    if response := submitted(add_files):
+    if response := announced(add_files):
         return response
     assessment = standing().verdicts
     if assessment is None:
@@ -55,7 +57,7 @@ def verdicts() -> Response:
         assessment=assessment,
         counts=Counter(result.verdict for result in assessment.trainees),
         results=paged(shown),
-        to_recall=trainer.to_recall(assessment.session.log),
+        to_recall=recalls(assessment),
         **_documents(),
     )
 

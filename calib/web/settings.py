@@ -8,10 +8,11 @@ from calib.day.cases import cases_in, cases_text
 from calib.errors import InputError
 from calib.sheets.roster import Row
 from calib.web import session_fields as fields
+from calib.web.announcing import edited
 from calib.web.forms import WAS, Field, at_field, read, typed, uploads
 from calib.web.home import about_trainees, rule_curve, trainees
 from calib.web.rules import RuleForm, offered
-from calib.web.views import BOTH, Confirmation, changed, done, found, page, standing, submitted
+from calib.web.views import BOTH, Confirmation, changed, done, found, page, standing
 from calib.wording import count, listing
 from calib.workspace import cases, editing, indices, logos, rosters
 from calib.workspace.sessions import HIDDEN, hide
@@ -22,7 +23,7 @@ pages = Blueprint("settings", __name__)
 
 @pages.route("/settings", methods=BOTH)
 def details() -> Response:
-    if response := submitted(_save):
+    if response := edited(_save):
         return response
     text, listed = editing.settings_text(g.folder), cases.listed_cases(g.folder)
     return page(
@@ -132,7 +133,7 @@ def rules() -> Response:
     cases = (
         {name: int(one.frame.counted.sum()) for name, one in assessment.scores.items()} if assessment else {}
     )
-    return submitted(save) or page("rules", rules=_rules().values(), cases=cases)
+    return edited(save) or page("rules", rules=_rules().values(), cases=cases)
 
 
 @pages.post("/curve")

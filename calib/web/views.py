@@ -22,6 +22,7 @@ from flask import (
     send_file,
     url_for,
 )
+from werkzeug.datastructures import ImmutableMultiDict
 
 from calib.errors import InputError
 from calib.files import sha256
@@ -33,6 +34,7 @@ from calib.workspace.analyses import Analyses
 from calib.workspace.audits import Sealer
 from calib.workspace.downloads import Download, make_documents
 from calib.workspace.elicitation import Questions
+from calib.workspace.rehearsal import Outlook
 from calib.workspace.sessions import Standing, Workspace
 
 BOTH = ("GET", "POST")
@@ -57,6 +59,17 @@ class Submission:
     next_page: str | None = None
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """A form that waits while the trainer looks over what it would do."""
+
+    path: str
+    form: ImmutableMultiDict[str, str]
+    files: list[tuple[str, str | None, bytes]]  # each field, file name and content
+    state: str | None  # of the session on which it was tried
+    outlook: Outlook
+
+
 class AppState:
     def __init__(self, workspace: Workspace, key: Path | None, passphrase: str | None) -> None:
         self.workspace, self.jobs = workspace, Jobs()
@@ -64,6 +77,7 @@ class AppState:
         self.sealer, self.audits = Sealer(workspace.archives, key, passphrase), workspace.own / "audits"
         self.notices: dict[str, Confirmation] = {}
         self.submissions: dict[str, Submission] = {}
+        self.proposals: dict[str, Proposal] = {}
 
 
 def app_state() -> AppState:
@@ -102,6 +116,11 @@ def submitted(action: Callable[[], str]) -> Response | None:
     return make_response(redirect(submission.next_page, 303))
 
 
+def sent_before() -> bool:
+    earlier = app_state().submissions.get(_content())
+    return bool(earlier and (earlier.next_page or earlier.lock.locked()))
+
+
 def _content() -> str:
     files = []
     for _, file in request.files.items(multi=True):
@@ -120,10 +139,12 @@ def changed(endpoint: str, notice: Confirmation | str, **values: Any) -> str:
     """As `done`, after a change to the session: its documents follow in the background."""
     g.pop("standing", None)
     notice = Confirmation([notice]) if isinstance(notice, str) else notice
+    if "held_back" in g:
+        g.held_back.append((endpoint, notice, values))
+        return ""
     if now := standing().verdicts:
+        notice = replace(notice, warnings=[*notice.warnings, *effects(g.before, now)])
         start_documents()
-        if g.before:
-            notice = replace(notice, warnings=[*notice.warnings, *effects(g.before, now)])
     else:
         app_state().jobs.cancel(g.folder)
     return done(endpoint, notice, **values)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calib.api.archive import seal
+from calib.api.records import log_entries
 from calib.api.run import run
 from calib.archive.keys import own_key_file
+from calib.archive.sealing import CONFIDENTIAL, settle
 from calib.errors import InputError
 from calib.files import safe_names, sha256
 from calib.progress import Progress
@@ -34,9 +36,15 @@ class Sealer:
                 "Look over the verdicts, and seal again.",
             )
         progress("Signing and checking the archive", 0, 0)
-        paths = (self.archives / f"{safe_names([folder.name])[0]}-{n}.zip" for n in itertools.count(1))
-        out = next(path for path in paths if not path.exists())
-        return seal(folder, out, key=self.key, passphrase=self.passphrase, by=by).notes
+        if left := settle(folder):
+            return [CONFIDENTIAL, f"A seal that was cut short is finished. Its archive is {left.name}."]
+        return seal(folder, self._next(folder), key=self.key, passphrase=self.passphrase, by=by).notes
+
+    def _next(self, folder: Path) -> Path:
+        """Counted from the log, since earlier archives may have been moved away."""
+        earlier = [entry.file for entry in log_entries(folder) if entry.kind == "sealed"]
+        names = (f"{safe_names([folder.name])[0]}-{n}.zip" for n in itertools.count(len(earlier) + 1))
+        return next(self.archives / n for n in names if n not in earlier and not (self.archives / n).exists())
 
     def holds(self, entry: LogEntry) -> bool:
         return any(path.name == entry.file for path in self.archives.glob("*"))

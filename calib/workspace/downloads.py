@@ -15,7 +15,7 @@ from calib.day.run import REPORT, RESULTS_JSON, RESULTS_XLSX
 from calib.errors import InputError
 from calib.progress import Progress
 from calib.report.pdf import print_pdf
-from calib.session.history import outstanding, record_run
+from calib.session.record.history import record_run
 from calib.session.results import Assessment
 from calib.workspace.sessions import Standing
 
@@ -43,8 +43,10 @@ def own_page(assessment: Assessment, name: str, kind: Kind) -> str:
     page = documents.certificate(result)
     if page is None or result.certificate is None:
         raise InputError(f"{result.name} has no certificate.")
-    if result.certificate.code not in outstanding(assessment.session.log):
-        record_run(assessment)
+    if result.certificate.code not in assessment.session.log.outstanding():
+        recorded = record_run(assessment)
+        if recorded.state != assessment.state:
+            return own_page(recorded, name, kind)
     return page
 
 

@@ -98,12 +98,9 @@ def current_settings(folder: Path) -> Settings:
 @contextmanager
 def changing(folder: Path) -> Iterator[tomlkit.TOMLDocument]:
     with editing(folder):
-        before = current_settings(folder)
+        current_settings(folder)  # says what is wrong with a file that cannot be read
         document = tomlkit.parse(settings_text(folder))
         yield document
-        if before.id is None and document.get("title") != before.title:
-            # With no id, certificate codes rest on the title, and a new title would void them.
-            document["id"] = before.title or folder.resolve().name
         text = tomlkit.dumps(document)
         refuse_impossible(parse_settings(text.encode()).date, SETTINGS_FILE)
         write_whole(folder / SETTINGS_FILE, text)

@@ -23,17 +23,10 @@ from calib.errors import InputError
 from calib.files import bundled, safe_names, write_whole
 from calib.session.assessment import assess
 from calib.session.dates import refuse_impossible
-from calib.session.folder import (
-    BLANK,
-    HISTORY,
-    OUTPUT,
-    OUTPUT_MANIFEST,
-    TEMPLATES,
-    Session,
-    open_session,
-)
+from calib.session.folder import BLANK, TEMPLATES, Session, open_session
 from calib.session.gathering import Gathered, gather
 from calib.session.log import LOG_FILE, LogEntry, read_log
+from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
 from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.entries import SheetReading
@@ -221,7 +214,7 @@ class Workspace:
         ]
 
     def adopt(self, names: Sequence[str]) -> str:
-        """Copy loose files into a new session. One that was run alone keeps its certificate codes."""
+        """Copy loose files into a new session. One that was run alone keeps its log and codes."""
         with self._naming:
             files = [self.root / name for name in self.loose_files() if name in names]
             if not files:
@@ -229,7 +222,13 @@ class Workspace:
             contents = {file.name: read_content(file) for file in files}
             title = self.root.name if files[1:] else files[0].stem
             key = self._unused(title)
-            contents[SETTINGS_FILE] = tomlkit.dumps({"format": 1, "id": title}).encode()
+            settings: dict[str, Any] = {"format": 1}
+            if not files[1:]:
+                alone = open_session(files[0])
+                settings["id"] = alone.settings.id
+                for path in [*alone.records.glob(f"{HISTORY}/*.*"), *alone.records.glob(LOG_FILE)]:
+                    contents[path.relative_to(alone.records).as_posix()] = read_content(path)
+            contents[SETTINGS_FILE] = tomlkit.dumps(settings).encode()
             for name, content in contents.items():
                 write_whole(self.root / key / name, content)
         return key

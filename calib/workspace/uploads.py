@@ -14,8 +14,9 @@ from pathvalidate import sanitize_filename
 from calib.day.new import STANDARD_FILE
 from calib.errors import InputError
 from calib.files import cannot_change, locked, sha256, write_whole
-from calib.session.folder import OUTPUT, open_session, walk_session
+from calib.session.folder import open_session, walk_session
 from calib.session.gathering import ignored_tabs
+from calib.session.places import OUTPUT
 from calib.sheets.entries import Entry, SheetHint
 from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content, read_sheets
 from calib.sheets.limits import MAX_FILE_BYTES

@@ -185,3 +185,15 @@ def test_two_seals_to_one_name_give_one_archive(tmp_path):
         jobs = [pool.submit(run_and_seal, session, tmp_path / "a.zip") for session in sessions]
     [won] = [job.result() for job in jobs if not job.exception()]
     assert calib.verify(tmp_path / "a.zip").sha256 == won.sha256
+
+
+@posix_only
+@pytest.mark.parametrize("job", ["seal"], indirect=True)
+def test_a_seal_that_was_killed_is_finished_by_the_same_command(job):
+    moment = "event == 'os.rename' and str(of[1]).endswith('log.jsonl')"
+    job.in_process(f"sys.addaudithook(lambda event, of: {moment} and os.kill(os.getpid(), 9))")
+    written = (job.root / "a.zip").read_bytes()
+    assert calib.log_entries(job.session)[-1].kind != "sealed"
+    sealed = calib.seal(job.session, job.root / "a.zip")
+    assert (sealed.path.read_bytes(), calib.log_entries(job.session)[-1].sha256) == (written, sealed.sha256)
+    assert [one.archive for one in find_certificates()] == ["a.zip"]

@@ -20,7 +20,7 @@ BO = "trainees/1/indices/PAR"
 def test_signing_again_alone_changes_nothing(sealed, forged):
     found = forged(sealed.files)
     assert (found.ok, found.verdicts.compared, found.verdicts.notes) == (True, 2, [])
-    assert [entry.kind for entry in found.decisions] == ["score"]
+    assert [entry.kind for entry in found.decisions] == ["edit", "score"]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_later_calibs_defaults_do_not_apply(sealed, monkeypatch):
 
 def test_a_later_calib_may_report_more_but_not_other_verdicts(sealed, forged, monkeypatch):
     monkeypatch.setattr(software, "_build", lambda: "later")
-    assert forged(with_json(sealed.files, RESULTS, "session", {"id": "Spring"})).ok
+    assert forged(with_json(sealed.files, RESULTS, "session", {"title": "Spring"})).ok
     for path, value in [("trainees/1/indices", {}), (f"{BO}/verdict", "pass")]:
         assert forged(with_json(sealed.files, RESULTS, path, value)).verdicts.status == "differ"
 

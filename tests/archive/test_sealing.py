@@ -26,6 +26,7 @@ def verified(archive):
 
 def test_the_archive_holds_the_session_byte_for_byte(session, tmp_path, cli):
     kept = {path: path.read_bytes() for path in session.rglob("[!.]*") if path.is_file()}
+    kept = {path: content for path, content in kept.items() if path.parent.name != "log"}  # the log's copies
     outcome = cli("seal", session, "--out", tmp_path / "a.zip")
     assert "holds the standard and everyone's results" in outcome.err
     assert "no PDFs" in outcome.err
@@ -70,7 +71,7 @@ def test_a_document_is_told_from_its_likeness(sealed, tmp_path, cli):
         (lambda folder: (folder / "output/Ann/Ann-certificate.html").write_text("Edited"), "Ann-certificate"),
         (lambda folder: (folder / "output/results.json").unlink(), "results.json"),
         (lambda folder: shutil.rmtree(folder / "output"), "no output"),
-        (lambda folder: (folder / "log.jsonl").unlink(), "would not verify"),
+        (lambda folder: (folder / "log.jsonl").unlink(), "lacks entries"),
         (
             lambda folder: (edit(folder, "C2", "?!"), calib.run(folder, pdf=False)),
             "review is still open for Ann",
@@ -118,7 +119,9 @@ def test_a_run_with_its_own_date_trainer_and_folder(session, tmp_path):
 def test_a_bare_workbook(tmp_path, calib_home):
     book = small_session(tmp_path / "downloads", None) / "scores.xlsx"
     key = shutil.copy(signing_key().private_key_file, book.parent)  # beside it is not inside it
-    assert verified(run_and_seal(book, tmp_path / "a.zip", key=key).path).seal.session.id == "scores"
+    assert verified(run_and_seal(book, tmp_path / "a.zip", key=key).path).seal.session.id.startswith(
+        "scores-"
+    )
 
 
 def test_an_unlabelled_sheet_is_read_as_it_was_in_the_run(tmp_path):

@@ -87,7 +87,7 @@ def test_only_changed_pages_are_printed_again(session, printed):
     done = calib.run(session)
     assert ["Trainer" in page.split("<title>")[1][:20] for page in printed[4:]] == [True, False]
     assert not done.notes
-    assert len(list((session / "history").iterdir())) == 2
+    assert len(list((session / "history").glob("*.*"))) == 2
 
 
 def test_no_stale_document_stays_and_no_other_file_goes(session, printed):

@@ -6,8 +6,8 @@ import pytest
 
 import calib
 from calib import InputError
-from calib.session.certificates import months_after
 from calib.session.indices import built_in
+from calib.session.record.printed import months_after
 from calib.sheets.writing import workbook_bytes
 from tests.layouts import LAYOUTS, make_class, write_class
 from tests.sessions import SIGNED, STANDARD, edit, kinds, par_session, rater, sheet, verdicts, write_session
@@ -292,8 +292,9 @@ def test_a_certificates_code_follows_the_rule_and_date_but_not_the_scores(pair):
         return calib.check(pair).trainees[0].certificate.code
 
     first = code("")
+    calib.run(pair, pdf=False)
     edit(pair, "C2", STANDARD[0])
-    assert code('trainer = "X"\n[index.PAR]\ntolerance = 12.0\ntitle = "P"') == first
+    assert code('next_steps = "X"\n[index.PAR]\ntolerance = 12.0\naliases = ["P"]') == first
     assert len({first, code("date = 2027-03-12"), code("[index.PAR]\nmax_rms = 5")}) == 3
 
 

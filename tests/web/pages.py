@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from calib.web.app import create_app
 from calib.web.passes import Passes
-from tests.sessions import STANDARD, par_session, rater
+from tests.sessions import SIGNED, STANDARD, par_session, rater
 
 TOKEN, BYTES = "test-token", "application/octet-stream"
 UNSENT = ("file", "checkbox", "radio")
@@ -77,6 +77,12 @@ def form(response, name):
 
 
 def send(client, page, name, changes=(), /, **more):
+    """Send a form, and confirm the change if the app asks."""
+    response = propose(client, page, name, changes, **more)
+    return propose(client, response, "confirm", SIGNED) if 'name="proposal"' in response.text else response
+
+
+def propose(client, page, name, changes=(), /, **more):
     """`page` is an address, or a page that was opened earlier."""
     page = client.get(page) if isinstance(page, str) else page
     fields = form(page, name) | dict(changes) | more

@@ -10,8 +10,8 @@ from calib.archive.contents import RESULTS, RULES, Contents
 from calib.archive.rules import SealedRules
 from calib.archive.verification import Verification
 from calib.errors import InputError
-from calib.session.history import outstanding
 from calib.session.indices import Index
+from calib.session.log import LogEntry
 
 Row = dict[str, Any]
 
@@ -70,18 +70,31 @@ def certificate_rows(contents: Contents) -> Iterator[Row]:
             "indices": json.dumps(passed),
             "expires": expires.isoformat() if expires else None,
         }
-    in_force, revoked = outstanding(log), {entry.code: entry for entry in log.in_force("revoke")}
+    issued = log.issued()
+    in_force, revoked = log.outstanding(), {entry.code: entry for entry in log.in_force("revoke")}
     withdrawn = {entry.code: entry for entry in log.in_force("withdrawn") if entry.code not in in_force}
     for code, entry in withdrawn.items():
         holder, revocation = trainees.get(entry.trainee or ""), revoked.get(code)
         if revocation:
             reason = f"Revoked by {revocation.by} on {revocation.time[:10]}: {revocation.reason}"
         else:
-            reason = f"Withdrawn on {entry.time[:10]}: {entry.summary.rpartition(': ')[2]}."
+            why = entry.details[0] if entry.details else entry.summary.rpartition(": ")[2]
+            reason = f"Withdrawn on {entry.time[:10]}: {why}."
         yield {
             "code": code,
             "name": entry.trainee,
             "id": holder.id if holder else None,
             "withdrawn": "revoked" if revocation else "superseded",
             "reason": reason,
+        } | (_as_issued(contents, issued[code]) if code in issued else {})
+
+
+def _as_issued(contents: Contents, issue: LogEntry) -> Row:
+    """What the paper says."""
+    if printed := issue.printed:
+        return {
+            "id": printed.holder_id,
+            "indices": json.dumps(list(printed.indices)),
+            "expires": printed.expires and printed.expires.isoformat(),
         }
+    return {}

@@ -16,6 +16,7 @@ from calib.files import safe_names
 from calib.report.explanations import rule_in_words
 from calib.report.pages import environment
 from calib.session.folder import TEMPLATES
+from calib.session.record.certificates import recalls
 from calib.session.results import Assessment, TraineeResult
 
 MOST_DEBRIEFS_PRINTED = 40  # a room; more are not gone over in person, and would slow every run
@@ -58,24 +59,13 @@ class Documents:
     def certificate(self, result: TraineeResult) -> str | None:
         if result.certificate is None:
             return None
-        passed = [result.indices[name] for name in result.certificate.indices]
-        return self._render(
-            "session/certificate.html",
-            holder=result.name,
-            holder_id=result.trainee.id,
-            code=result.certificate.code,
-            expires=result.certificate.expires,
-            indices=[
-                {
-                    "name": one.name,
-                    "title": one.index.title,
-                    "rule": rule_in_words(one.index),
-                    "ruled_by": one.ruling and one.ruling.by,
-                }
-                for one in passed
-            ],
-            **self.settings.model_dump(include={"title", "date", "trainer", "issuer", "valid_months"}),
-        )
+        printed = result.certificate.printed
+        indices = [
+            dict(passed, name=name, rule=rule_in_words(result.indices[name].index))
+            for name, passed in printed.indices.items()
+        ]
+        facts = dict(printed, indices=indices, code=result.certificate.code, expires=printed.expires)
+        return self._render("session/certificate.html", **facts)
 
     def trainer_report(self, sections: Mapping[str, str], *, in_full: bool) -> str:
         """`in_full` adds every trainee's figures and cases, which the PDF leaves out."""
@@ -87,7 +77,7 @@ class Documents:
             title=self.settings.title or "Calibration",
             occasion=occasion(assessment, title=False),
             tally=trainer.tally(assessment),
-            to_recall=trainer.to_recall(assessment.session.log),
+            to_recall=recalls(assessment),
             overviews=self._overviews,
             sections=sections,
             details=[(t, trainer.details(assessment, t)) for t in assessment.trainees] if in_full else [],

@@ -65,7 +65,9 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
             )
     for f in assessment.findings:
         tabs["Findings"].append([f.id, f.kind, f.trainee, f.index, f.holds, bool(f.dismissal), f.message])
-    tabs["Log"] += ([e.number, e.time, e.by, e.summary, e.reason] for e in assessment.session.log.decisions())
+    tabs["Log"] += (
+        [e.number, e.time, e.by, e.summary, e.reason] for e in assessment.session.log.amendments()
+    )
     tabs = {name: rows for name, rows in tabs.items() if len(rows) > 1}
     tabs |= {f"{name} scores": list(_scores(scores)) for name, scores in assessment.scores.items()}
     about = {

@@ -10,9 +10,7 @@ from calib.day.documents.debrief import Debrief, debriefs
 from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
 from calib.day.documents.room import RoomCharts, room
 from calib.report import explanations as explain
-from calib.session.history import outstanding
 from calib.session.indices import Index
-from calib.session.log import Log, LogEntry
 from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
 from calib.wording import NO_VALUE, count, listing, number, percent, signed
 
@@ -58,12 +56,6 @@ def tally(assessment: Assessment) -> str:
 
 def marked(result: IndexResult) -> str:
     return "ruled" if result.ruling else "borderline" if result.borderline else ""
-
-
-def to_recall(log: Log) -> list[LogEntry]:
-    """Certificates that were issued, withdrawn, and not issued again."""
-    in_force = outstanding(log)
-    return list({e.code: e for e in log.in_force("withdrawn") if e.code not in in_force}.values())
 
 
 def overview(assessment: Assessment, name: str) -> IndexOverview:
