@@ -1,5 +1,6 @@
 """What the register takes from an archive. No score and no standard is among it."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +11,11 @@ from calib.archive.contents import RESULTS, RULES, Contents
 from calib.archive.rules import SealedRules
 from calib.archive.verification import Verification
 from calib.errors import InputError
+from calib.session.folder import history_name
 from calib.session.indices import Index
-from calib.session.log import LogEntry
+from calib.session.log import Log
+from calib.session.record.printed import Printed
+from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 
 Row = dict[str, Any]
 
@@ -86,15 +90,28 @@ def certificate_rows(contents: Contents) -> Iterator[Row]:
             "id": holder.id if holder else None,
             "withdrawn": "revoked" if revocation else "superseded",
             "reason": reason,
-        } | (_as_issued(contents, issued[code]) if code in issued else {})
+        } | _as_printed(issued[code].printed if code in issued else None)
 
 
-def _as_issued(contents: Contents, issue: LogEntry) -> Row:
-    """What the paper says."""
-    if printed := issue.printed:
-        return {
-            "id": printed.holder_id,
-            "indices": json.dumps(list(printed.indices)),
-            "expires": printed.expires and printed.expires.isoformat(),
-        }
-    return {}
+def _as_printed(printed: Printed | None) -> Row:
+    if printed is None:
+        return {}
+    expires = printed.expires and printed.expires.isoformat()
+    return {"id": printed.holder_id, "indices": json.dumps(list(printed.indices)), "expires": expires}
+
+
+def occasion_rows(contents: Contents) -> Iterator[Row]:
+    """Of a certificate that was logged in format 1, only the settings of the time tell."""
+    log = contents.log
+    in_force = log.outstanding()
+    for code, issue in ((code, issue) for code, issue in log.issued().items() if code not in in_force):
+        with contextlib.suppress(InputError):
+            if then := issue.printed or _settings_at(contents, issue.number):
+                date = then.date and then.date.isoformat()
+                yield {"code": code, "session": then.title or contents.seal.session.id, "date": date}
+
+
+def _settings_at(contents: Contents, number: int) -> Settings | None:
+    log = Log(contents.log.entries[:number])
+    content = contents.session.get(history_name(SETTINGS_FILE, log.inputs().get(SETTINGS_FILE, "")))
+    return None if content is None else parse_settings(content, log.method_version)

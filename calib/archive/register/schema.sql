@@ -50,6 +50,15 @@ CREATE TABLE IF NOT EXISTS certificates (
     PRIMARY KEY (archive, code)
 );
 
+-- The title and date on a certificate that was withdrawn, which need not be its archive's.
+CREATE TABLE IF NOT EXISTS occasions (
+    archive TEXT NOT NULL REFERENCES archives,
+    code TEXT NOT NULL,
+    session TEXT NOT NULL,
+    date TEXT,
+    PRIMARY KEY (archive, code)
+);
+
 CREATE VIEW IF NOT EXISTS current AS
 SELECT * FROM archives WHERE log_head NOT IN (SELECT earlier FROM supersessions);
 

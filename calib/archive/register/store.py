@@ -10,7 +10,13 @@ from typing import Any
 
 from calib.archive.contents import Contents
 from calib.archive.register.report import Attempt, CertificateRecord
-from calib.archive.register.rows import certificate_rows, earlier_heads, result_rows, session_row
+from calib.archive.register.rows import (
+    certificate_rows,
+    earlier_heads,
+    occasion_rows,
+    result_rows,
+    session_row,
+)
 from calib.archive.verification import Verification, Withdrawal
 from calib.errors import InputError
 from calib.files import data_home
@@ -23,8 +29,11 @@ SCHEMA = Path(__file__).with_name("schema.sql")
 # A session is known by its first archive, because titles and IDs recur from year to year.
 # Of its archives, the one with the longest log has the last word on each certificate.
 CERTIFICATES = """
-    SELECT c.*, a.session, a.date, a.file, a.signer, a.first_head
+    SELECT c.*, a.file, a.signer, a.first_head,
+        coalesce(o.session, a.session) AS session,
+        CASE WHEN o.code IS NULL THEN a.date ELSE o.date END AS date
     FROM certificates c JOIN archives a ON a.sha256 = c.archive
+    LEFT JOIN occasions o ON (o.archive, o.code) = (c.archive, c.code)
     ORDER BY a.log_entries, a.sealed_at, a.sha256
 """
 ATTEMPTS = """
@@ -67,6 +76,7 @@ def add(verification: Verification, contents: Contents) -> bool:
         "supersessions": [{"earlier": head} for head in earlier_heads(contents)],
         "results": list(result_rows(contents)),
         "certificates": list(certificate_rows(contents)),
+        "occasions": list(occasion_rows(contents)),
     }
     with _opened() as database:
         if not _insert(database, "archives", session_row(verification, contents)):
