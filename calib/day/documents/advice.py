@@ -52,7 +52,7 @@ WEAK_ITEM = {
     -1: "{name} needs work too: you score it too low.",
     0: "{name} needs work too.",
 }
-DIRECTION = {"higher": "You tend to grade too high.", "lower": "You tend to grade too low."}
+DIRECTION = {True: "You tend to grade too high.", False: "You tend to grade too low."}
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ def advice(mistakes: Mistakes, result: IndexResult, *, figures: bool, secret: bo
     pointers = [*_components(result), *_items(mistakes, result)]
     if isinstance(agreement, Graded):
         pointers += grade_pointers(mistakes, secret=secret)
-        if agreement.direction in DIRECTION:
-            pointers.insert(0, Pointer(DIRECTION[agreement.direction]))
+        if _leans(agreement):
+            pointers.insert(0, Pointer(DIRECTION[agreement.higher > agreement.lower]))
     else:
         pointers += map(Pointer, _kind_of_error(mistakes, result, pointers))
     own = {_subject(frame, name): words for name, words in result.index.advice.items()}
@@ -103,6 +103,12 @@ def unused_advice(frame: Frame) -> list[str]:
 def _subject(frame: Frame, name: str) -> str:
     key, parts = heading_key(name), frame.index.components.items()
     return next((heading_key(part) for part, one in parts if key in map(heading_key, one.aliases)), key)
+
+
+def _leans(agreement: Graded) -> bool:
+    """The sign test alone would tell someone with six to eight slips that not one went the other way."""
+    fewer, more = sorted([agreement.higher, agreement.lower])
+    return agreement.direction != "none" or (fewer == 1 and more >= 5)
 
 
 def _standing(mistakes: Mistakes, result: IndexResult) -> Iterator[str]:

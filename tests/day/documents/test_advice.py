@@ -129,3 +129,10 @@ def test_the_trainers_words_change_no_certificate(tmp_path):
         for settings in ("[index.PAR]", '[index.PAR.advice]\nOJ = "Use the ruler."')
     )
     assert first.code == second.code
+
+
+@pytest.mark.parametrize(("last", "leans"), [((1, 1), True), ((1, -1), True), ((-1, -1), False)])
+def test_a_lean_in_grades_does_not_say_that_every_slip_went_that_way(tmp_path, last, leans):
+    own = np.array(GRADES)
+    own[[0, 1, 2, 3, 6, 7]] += 1, 1, 1, 1, *last
+    assert ("You tend to grade too high." in graded(tmp_path, own.tolist()).get("Practise", "")) == leans
