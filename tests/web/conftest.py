@@ -10,6 +10,12 @@ from tests.web.pages import TOKEN, plain_app
 from tests.web.serving import CHROMIUM, QUIET, Served
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+# Firefox would open each PDF that it downloads in a tab of its own.
+KEEP_FOCUS = {
+    "pdfjs.disabled": True,
+    "browser.download.alwaysOpenPanel": False,
+    "focusmanager.testmode": True,
+}
 PATIENCE = 90_000  # milliseconds; a sampler may have to be compiled
 expect.set_options(timeout=PATIENCE)
 
@@ -55,7 +61,9 @@ def browser():
         pytest.skip("Chromium is not installed; `python scripts/start.py test` installs it")
     with sync_playwright() as playwright:
         if firefox:
-            yield playwright.firefox.launch(executable_path=firefox, channel="moz-firefox")
+            yield playwright.firefox.launch(
+                executable_path=firefox, channel="moz-firefox", firefox_user_prefs=KEEP_FOCUS
+            )
         else:
             yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
@@ -87,6 +95,8 @@ def look(page):
             if pictures:
                 page.screenshot(path=Path(pictures, f"{name}-{size['width']}.png"), full_page=True)
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+        if page.context.browser.browser_type.name == "firefox":  # axe would only find the same again
+            return
         found = axe.run(page, options={"resultTypes": ["violations"], "iframes": False}).response[
             "violations"
         ]
