@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
-from calib.archive.differences import ABSENT, Difference, differences, shown
+from calib.archive.differences import ABSENT, Difference, differences, in_words
 from calib.archive.rules import SealedRules
 from calib.archive.software import is_this_calib
 from calib.archive.verification import Recomputation
@@ -125,8 +125,7 @@ def _results(contents: Contents, settings: Settings, same_calib: bool) -> Iterat
             trainee, by_name[trainee["name"]] | {"files": trainee["files"]}, same_calib
         )
     ]
-    for name, (path, was, now) in sorted(found, key=lambda one: not str(one[1].path[-1]).endswith("verdict")):
-        yield f"{_figure(name, path)} is sealed as {shown(was)}, but recomputes as {shown(now)}.", True
+    yield from ((line, True) for line in in_words(found))
     if _differences(sealed.get("session"), fresh["session"], same_calib):
         yield "The results and the rules name different sessions.", True
     names = [[trainee["name"] for trainee in results["trainees"]] for results in (sealed, fresh)]
@@ -142,13 +141,6 @@ def _differences(sealed: Any, fresh: Any, same_calib: bool) -> list[Difference]:
     """A later calib may report more facts than the one that sealed, but not a verdict on another index."""
     found = differences(sealed, fresh, TOLERANCE)
     return [one for one in found if same_calib or one.sealed is not ABSENT or one.path[:-1] == ("indices",)]
-
-
-def _figure(name: str, path: tuple[str | int, ...]) -> str:
-    parts = [str(part) for part in path]
-    if parts[0] == "indices" and parts[1:]:
-        return f"{name}, {parts[1]}: {'.'.join(parts[2:]) or 'result'}"
-    return f"{name}: {'.'.join(parts)}"
 
 
 def _facts(findings: Any) -> list[str] | None:

@@ -13,7 +13,8 @@ from calib.day.new import STANDARD_FILE
 from calib.day.resits import resit_settings, still_to_pass
 from calib.errors import InputError
 from calib.session.record.certificates import recalls
-from calib.sheets.cells import name_key
+from calib.session.results import TraineeResult
+from calib.sheets.searching import KnownAs, search
 from calib.web import session_fields as fields
 from calib.web.announcing import announced
 from calib.web.forms import FieldError, given, read, typed
@@ -46,12 +47,9 @@ def verdicts() -> Response:
     if assessment is None:
         files = input_files(g.folder)
         return page("prepare", handouts=has_blanks(g.folder), files=files, standard=STANDARD_FILE)
-    wanted, words = typed("verdict"), name_key(typed("find"))
-    shown = [
-        result
-        for result in assessment.trainees
-        if wanted in ("", result.verdict) and words in name_key(f"{result.name} {result.trainee.id or ''}")
-    ]
+    wanted, sought = typed("verdict"), typed("find")
+    people = search(sought, assessment.trainees, _known_as) if sought else assessment.trainees
+    shown = [result for result in people if wanted in ("", result.verdict)]
     return page(
         "room",
         assessment=assessment,
@@ -60,6 +58,10 @@ def verdicts() -> Response:
         to_recall=recalls(assessment),
         **_documents(),
     )
+
+
+def _known_as(result: TraineeResult) -> KnownAs:
+    return KnownAs([result.name], result.trainee.id, [result.certificate.code] if result.certificate else [])
 
 
 def _documents() -> dict[str, Any]:

@@ -32,7 +32,7 @@ def test_signing_again_alone_changes_nothing(sealed, forged):
         (RESULTS, f"{BO}/ruling", {"verdict": "fail", "by": "Nobody"}, "ruling"),
         (RESULTS, f"{BO}/criteria/0/met", True, "criteria.0.met"),
         (RESULTS, f"{BO}/agreement/bias", lambda bias: bias + 0.001, "agreement.bias"),
-        (RESULTS, f"{BO}/agreement", lambda all_: {"n": all_["n"]}, "agreement.sd"),
+        (RESULTS, f"{BO}/agreement", lambda all_: {"n": all_["n"]}, "figures in the results of Bo"),
         (RESULTS, "trainees/0/certificate_code", "AAAA-AAAA-AAAA", "certificate_code"),
         (RESULTS, "trainees/0/certificate_expires", "2039-03-12", "certificate_expires"),
         (RESULTS, "trainees/0/name", "Cy", "different trainees: Ann and Cy"),

@@ -94,6 +94,8 @@ def test_a_changed_score_is_named_by_its_cell(sealed, forged, tmp_path, cli):
     [said] = forged(files).edits
     assert said.endswith("D2 (under “Bo”, beside “1”) was “30”, and is now “7”.")
     assert (outcome.status, said in outcome.out) == (1, True)
+    assert "figures in the results of Bo do not recompute" in outcome.out
+    assert "agreement." not in outcome.out
 
 
 def test_without_a_true_copy_no_cell_is_named(sealed, forged):

@@ -58,7 +58,7 @@ def test_the_seal_page_shows_the_fingerprint(client, archives):
 def test_verdicts_the_register_and_its_export_search_alike(client, archives):
     code = calib.find_certificates(person="Emre")[0].code
     for typed in ("Yildiz, emre", code[:6].lower()):
-        for address in (f"/register?person={typed}",):
+        for address in (f"/register?person={typed}", f"/sessions/spring/?find={typed}"):
             shown = text(client.get(address))
             assert ("Emre Yıldız" in shown, "Chloé" in shown) == (True, False), address
     assert "register.xlsx?person=chloe" in client.get("/register?person=chloe").text

@@ -23,7 +23,6 @@ from calib.files import data_home
 
 FORMAT = 2
 SECONDS_TO_WAIT = 60
-FLAGS = ("ruled", "limits_at_middle_case")
 SCHEMA = Path(__file__).with_name("schema.sql")
 
 # A session is known by its first archive, because titles and IDs recur from year to year.
@@ -119,10 +118,12 @@ def successors(log_head: str | None) -> list[str]:
 
 def attempts() -> list[Attempt]:
     """From each session's latest archive, oldest first."""
-    return [
-        Attempt(**{**row, "date": _date(row["date"])} | {flag: bool(row[flag]) for flag in FLAGS})
-        for row in _rows(ATTEMPTS)
-    ]
+    return [_attempt(dict(row)) for row in _rows(ATTEMPTS)]
+
+
+def _attempt(row: dict[str, Any]) -> Attempt:
+    row |= {flag: bool(row[flag]) for flag in ("ruled", "limits_at_middle_case")}
+    return Attempt(**{**row, "date": _date(row["date"])})
 
 
 def certificates(today: datetime.date) -> list[CertificateRecord]:
