@@ -107,7 +107,8 @@ def current_blanks(folder: Path) -> Blanks:
     _, first = _as_made(folder / BLANK / f"{SPARE}.xlsx")
     if not first:
         raise InputError("This is not the blank workbook that calib made.", file=f"{BLANK}/{SPARE}.xlsx")
-    forms = {name: first.get(name, next(iter(first.values()))) for name in settings.index} or first
+    added = replace(next(iter(first.values())), components=any(form.components for form in first.values()))
+    forms = {name: first.get(name, added) for name in settings.index} or first
     circle, starts = _circle(forms), {}
     for name, own in map(_as_made, (folder / BLANK).glob("[!~.]*.xlsx")):
         if name and own and set(_circle(own)) == set(circle):

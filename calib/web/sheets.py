@@ -16,11 +16,12 @@ from calib.workspace import uploads as files
 from calib.workspace.excerpts import MOST_SHEETS, excerpt
 
 pages = Blueprint("sheets", __name__)
+PAPERS = {"": "What the session's sheets have", "on": "Components", "off": "Totals"}
 GRID = [
     Field("round", "Round", "whole", default="1", more=True),
-    Field("first_case", "First case on the paper", hint="A seating plan starts each at another case."),
+    Field("first_case", "First case on the paper", hint="Left empty, it follows the seating plan."),
     Field("cases", "Cases", "whole", "Used only if the session has no cases yet.", default="30", more=True),
-    Field("components", "The paper has components, not just totals", "tick"),
+    Field("components", "The paper has", "choice", choices=PAPERS),
 ]
 SETTLED = {
     "replace": "The new file is in use, and the earlier one is set aside.",
@@ -113,7 +114,8 @@ def type_in() -> Response:
         return page("whose", fields=GRID, problem=None)
     try:
         trainee = None if typed("whose") == "standard" else typed("trainee")
-        grid = typed_sheets.grid_for(g.folder, typed("index"), trainee, **given(read(GRID)))
+        options = read(GRID) | {"components": {"on": True, "off": False}.get(typed("components"))}
+        grid = typed_sheets.grid_for(g.folder, typed("index"), trainee, **given(options))
     except InputError as error:
         if request.method == "POST":
             raise  # its page keeps the scores, to be sent again
@@ -122,10 +124,20 @@ def type_in() -> Response:
     scores = {spot: typed(f"score|{name}") for spot, name in names.items()}
 
     def save() -> str:
+        sent = (
+            name.removeprefix("score|") for name in request.form if name.startswith("score|") and typed(name)
+        )
+        if lost := sorted(set(sent) - set(names.values())):
+            problem = (
+                f"Nothing was saved: the grid has changed, and has no place for {count(len(lost), 'score')}."
+            )
+            raise InputError(problem, "Go back to see what you typed, and check the session's cases.")
         typed_sheets.save_grid(g.folder, grid, scores, typed("seen"))
         blank = sum(not score for score in scores.values())
         warnings = [f"{count(blank, 'score')} left blank."] * bool(blank)
         said = f"Saved {grid.name} for {grid.trainee or 'the standard'}."
         return changed(".type_in", Confirmation([said], warnings), last=grid.name)
 
-    return submitted(save) or page("grid", grid=grid, names=names, faults=grid.faults(scores))
+    return submitted(save) or page(
+        "grid", grid=grid, names=names, faults=grid.faults(scores) if "error" in g else {}
+    )

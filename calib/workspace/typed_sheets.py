@@ -1,15 +1,16 @@
 """A paper sheet, typed in. It is saved as a workbook and then read like any other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from calib.day.blanks import Form, current_blanks, has_blanks
 from calib.day.cases import MOST_CASES
 from calib.day.new import titled
 from calib.errors import InputError
 from calib.files import safe_names, sha256
 from calib.session.folder import open_session
-from calib.session.gathering import Paper, Spot, gather
+from calib.session.gathering import Gathered, Paper, Papers, Spot, gather
 from calib.session.indices import Index
 from calib.session.values import read_value
 from calib.sheets.cells import Cell, case_id, case_order, name_key
@@ -18,6 +19,7 @@ from calib.sheets.writing import workbook_bytes
 from calib.workspace.editing import refuse_if_changed, version
 from calib.workspace.uploads import put
 
+GridRow = tuple[str, str]  # case and item
 TYPED, STANDARD = "typed", "Standard"
 
 
@@ -27,13 +29,14 @@ class TypingGrid:
     index: Index
     trainee: str | None  # None for the standard
     round: int
-    rows: list[tuple[str, str]]  # case and item
+    rows: list[GridRow]
     columns: list[str]  # components, or "" for the score itself
     file: str
     saved: dict[Spot, str]  # what was typed before
     elsewhere: list[str]  # other files that hold these scores
+    corrected: dict[Spot, str]  # where a logged correction counts, and what it gives
 
-    def spot(self, row: tuple[str, str], column: str) -> Spot:
+    def spot(self, row: GridRow, column: str) -> Spot:
         return Spot(*row, column, self.round)
 
     @property
@@ -44,9 +47,14 @@ class TypingGrid:
     def version(self) -> str:
         return version(sorted(self.saved.items()))
 
+    def shown(self, spot: Spot) -> str:
+        return self.corrected.get(spot, self.saved.get(spot, ""))
+
     def faults(self, typed: Mapping[Spot, str]) -> dict[Spot, str]:
         found = {}
         for spot, text in typed.items():
+            if spot in self.corrected and text not in (self.shown(spot), self.saved.get(spot, "")):
+                found[spot] = "This score has a correction. Withdraw that first, or correct it again."
             try:
                 read_value(self.index, spot.component, _cell(text))
             except InputError as error:
@@ -59,37 +67,75 @@ def grid_for(
     index: str,
     trainee: str | None,
     *,
-    components: bool = False,
+    components: bool | None = None,
     round: int = 1,
     first_case: str = "",
     cases: int = 30,
 ) -> TypingGrid:
-    """The session's cases from `first_case` on, as the paper has them. If it has none yet, 1 to `cases`."""
+    """As the trainee's paper is, unless told otherwise. If the session has no cases yet, 1 to `cases`."""
     if trainee is not None and (not trainee.strip() or standard_strength(trainee)):
         raise InputError("Give the trainee's name.", "The standard has a choice of its own.", value=trainee)
     if not (1 <= cases <= MOST_CASES and 1 <= round <= 10):
         raise InputError(f"A grid has up to {MOST_CASES:,} cases, and a round from 1 to 10.")
     gathered = gather(open_session(folder))
+    blanks = current_blanks(folder) if has_blanks(folder) else None
     papers = gathered.named(index)
     person = gathered.people.find(trainee) if trainee else None
     trainee = person.name if person else trainee
     paper = (
         papers.standard if trainee is None else papers.trainees.get(person, Paper()) if person else Paper()
     )
-    own = [(spot, cell) for spot, cells in paper.cells.items() if spot.round == round for cell in cells]
+    sheets = paper.cells | paper.uncorrected
+    own = [(s, cell) for s, cells in sheets.items() if s.round == round for cell in cells if not cell.blank]
     file = _file(papers.name, trainee, round)
-    saved = {spot: cell.text for spot, cell in own if cell.file == file and not cell.blank}
-    # A blank standard may stand beside a filled one, but a trainee's two sheets would hold their verdict.
-    others = {cell.file for _, cell in own if cell.file != file and (trainee or not cell.blank)}
-    by_parts = any(spot.component for spot in saved) if saved else components
-    rows = list(dict.fromkeys((spot.case, spot.item) for spot in papers.standard.cells))
-    rows = sorted(rows, key=lambda row: case_order(row[0])) or [(str(n + 1), "") for n in range(cases)]
-    starts = [at for at, (case, _) in enumerate(rows) if not first_case or case == case_id(first_case)]
-    if not starts:
+    saved = {spot: cell.text for spot, cell in own if cell.file == file}
+    others = sorted({cell.file for _, cell in own} - {file})
+
+    form = blanks.forms.get(papers.name) if blanks else None
+    rows = _rows(gathered, papers, form) or [(str(n + 1), "") for n in range(cases)]
+    rows = list(dict.fromkeys([*rows, *_in_order(saved)]))
+    seat = blanks.seat(trainee) if blanks and trainee else None
+    usual = seat.order(form.cases)[0] if seat and form else ""
+    starts = [at for at, (case, _) in enumerate(rows) if case == case_id(first_case or usual)]
+    if first_case and not starts:
         raise InputError(f"{papers.name} has no case {first_case}.", value=first_case)
-    columns = list(papers.index.components if by_parts else ()) or [""]
-    rows = rows[starts[0] :] + rows[: starts[0]]
-    return TypingGrid(papers.name, papers.index, trainee, round, rows, columns, file, saved, sorted(others))
+    start = min(starts, default=0)
+
+    if saved or components is None:
+        components = any(spot.component for spot in saved) if saved else _uses_components(papers, form)
+    columns = list(papers.index.components if components else ()) or [""]
+    corrected = {spot: paper.text(spot) for spot in paper.corrected}
+    for total in paper.final_totals:  # it overrules whatever is typed for its components
+        parts = (total._replace(component=column) for column in columns)
+        corrected |= {spot: paper.text(spot) for spot in parts}
+    rows = rows[start:] + rows[:start]
+    return TypingGrid(
+        papers.name, papers.index, trainee, round, rows, columns, file, saved, others, corrected
+    )
+
+
+def _rows(gathered: Gathered, papers: Papers, form: Form | None) -> list[GridRow]:
+    """The blank sheets', unless the standard is about other cases. A new index has another's cases."""
+    given = _in_order(papers.standard.filled())
+    if form:
+        spellings = {name_key(spot.item): spot.item for spot in papers.standard.cells}
+        items = [spellings.get(name_key(item), item) for item in form.items] or [""]
+        rows = [(case_id(case), item) for case in form.cases for item in items]
+        return rows if set(given) <= set(rows) else given
+    cases = (spot._replace(item="") for other in gathered.papers.values() for spot in other.standard.filled())
+    return _in_order(papers.standard.cells) or _in_order(cases)
+
+
+def _in_order(spots: Iterable[Spot]) -> list[GridRow]:
+    return sorted(dict.fromkeys((spot.case, spot.item) for spot in spots), key=lambda row: case_order(row[0]))
+
+
+def _uses_components(papers: Papers, form: Form | None) -> bool:
+    """As the blank sheets ask, or else as the other trainees scored, or else the standard."""
+    if form:
+        return form.components
+    scored = [spot for paper in papers.trainees.values() for spot in paper.filled()]
+    return any(spot.component for spot in scored or papers.standard.filled())
 
 
 def save_grid(folder: Path, grid: TypingGrid, typed: Mapping[Spot, str], seen: str) -> None:
@@ -104,6 +150,8 @@ def save_grid(folder: Path, grid: TypingGrid, typed: Mapping[Spot, str], seen: s
         )
     if not any(text.strip() for text in typed.values()):
         raise InputError("No score has been typed.")
+    # A correction lies over the sheet, and fits only while the sheet holds what it held.
+    typed = {**typed, **{spot: grid.saved.get(spot, "") for spot in grid.corrected}}
     has_items = any(item for _, item in grid.rows)
     header = ["Round", "Case", *["Item"] * has_items, *(column or "Score" for column in grid.columns)]
     rows = [

@@ -81,6 +81,36 @@ function moveByKeys(grid) {
   });
 }
 
+// All of the pasted block goes in, or none of it.
+function acceptPastes(grid) {
+  const rows = all("tbody tr", grid).map((row) => ({ name: row.cells[0].textContent, inputs: all("input", row) }));
+  const say = (textContent, className) =>
+    document.getElementById("pasted").replaceChildren(Object.assign(document.createElement("p"), { textContent, className }));
+  grid.addEventListener("paste", (event) => {
+    const lines = event.clipboardData.getData("text/plain").replace(/[\r\n]+$/, "").split(/\r\n?|\n/);
+    const block = lines.map((line) => line.split("\t").map((text) => text.trim()));
+    const top = rows.findIndex((row) => row.inputs.includes(event.target));
+    if (top < 0 || block.flat().length < 2) return;
+    event.preventDefault();
+    const left = rows[top].inputs.indexOf(event.target);
+    const withCases = block.length > 1 && block.every((line) => line.length === rows[top].inputs.length + 1);
+    const places = block.flatMap((line, down) => {
+      const row = withCases ? rows.find(({ name }) => name === line[0].toUpperCase()) : rows[top + down];
+      return line.slice(withCases).map((text, across) => ({ text, row, input: row?.inputs[across + (withCases ? 0 : left)] }));
+    });
+    if (places.some(({ input }) => !input) || new Set(places.map(({ input }) => input)).size < places.length) {
+      const why = withCases ? "each line must start with a case of this grid, once" : "it does not fit from this box on";
+      return say(`Nothing was pasted: ${why}. Copy it without headings, and paste into its first box.`, "problem");
+    }
+    const fixed = places.find(({ input, text }) => input.readOnly && input.value !== text);
+    if (fixed) return say(`Nothing was pasted: case ${fixed.row.name} has a correction that gives another score.`, "problem");
+    places.forEach(({ input, text }) => (input.value = text));
+    event.target.dispatchEvent(new Event("input", { bubbles: true }));
+    const order = `from case ${places[0].row.name} down to case ${places.at(-1).row.name}. Check that this is their order`;
+    say(`Pasted ${places.length} scores, ${withCases ? "each beside its case" : order}.`, "note");
+  });
+}
+
 function placeByClicks(bin) {
   const input = bin.querySelector("input");
   const chips = all("i", bin);
@@ -112,4 +142,5 @@ all("[data-poll]").forEach(followJob);
 all("[data-live]").forEach(keepLive);
 all(".drop").forEach(acceptDrops);
 all("[data-across]").forEach(moveByKeys);
+all("[data-across]").forEach(acceptPastes);
 all(".bin").forEach(placeByClicks);
