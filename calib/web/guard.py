@@ -77,7 +77,7 @@ def _let_in(held: str, status: int) -> Response:
 
 
 def _keep_to(handover: Handover, held: str) -> Response | None:
-    if request.blueprint == "live" and f"{request.path}/".startswith(f"{handover.page}/"):
+    if request.path in (handover.page, f"{handover.page}/picture"):
         return None
     if CODE.name in request.form:
         if handover.ends_with(typed(CODE.name)):
