@@ -28,8 +28,8 @@ def texts(path):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "TakeStep"
         for argument in node.args
     ]
-    flags = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "flag"]
-    skipped = set(map(id, docstrings + in_ways + flags))
+    flags = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "flags"]
+    skipped = set(map(id, docstrings + in_ways + [flag for listed in flags for flag in ast.walk(listed)]))
     return [n.value for n in nodes if isinstance(getattr(n, "value", None), str) and id(n) not in skipped]
 
 

@@ -1,5 +1,6 @@
 """Agreement with a standard on an ordered or nominal scale, for many raters at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -60,6 +61,7 @@ class GradedBatch:
     ordered: bool
     within: int
     cutoff: int | None
+    positive: tuple[int, ...] = ()  # the positions that count as positive, if no cut-off gives them
 
     def __len__(self) -> int:
         return len(self.confusion)
@@ -162,13 +164,17 @@ class GradedBatch:
     def _shares(self) -> dict[str, tuple[Bools, Bools]]:
         """For each share, the cells of the table that count towards it, and those it is a share of."""
         everywhere = np.ones_like(self._steps, dtype=bool)
-        positive = self._positions >= (self.cutoff or 0)
+        positive = (
+            np.isin(self._positions, self.positive)
+            if self.positive
+            else self._positions >= (self.cutoff or 0)
+        )
         same_side = positive == positive[:, None]
         truly_positive = everywhere & positive[:, None]
         return {
             "exact": (self._steps == 0, everywhere),
             "within": (np.abs(self._steps) <= self.within, everywhere & self.ordered),
-            "sensitivity": (same_side, truly_positive & (self.cutoff is not None)),
+            "sensitivity": (same_side, truly_positive & (self.cutoff is not None or bool(self.positive))),
             "specificity": (same_side, ~truly_positive),
         }
 
@@ -202,15 +208,17 @@ def grade(
     ordered: bool = True,
     within: int = 1,
     cutoff: int | None = None,
+    positive: Sequence[int] = (),
     items: int = 1,
 ) -> GradedBatch:
     """Compare ratings [raters, cases] with a standard [cases] or [raters, cases].
 
     Values are positions on the declared scale, from 0, with −1 for missing. `cutoff` is the first
-    position that counts as positive. With `items`, each run of that many ratings is one case, and
-    intervals allow for a case's items going wrong together.
+    position that counts as positive, or `positive` lists them. With `items`, each run of that many ratings
+    is one case, and intervals allow for a case's items going wrong together.
 
     >>> round(grade([0, 1, 1, 4, 4, 0], [[0, 1, 4, 4, 1, 1]], 5)[0].kappa["linear"].value, 4)
     0.3226
     """
-    return GradedBatch(ConfusionTables.of(standard, ratings, n_categories, items), ordered, within, cutoff)
+    tables = ConfusionTables.of(standard, ratings, n_categories, items)
+    return GradedBatch(tables, ordered, within, cutoff, tuple(positive))

@@ -20,7 +20,7 @@ class ItemAgreement:
 
     n: int  # scores compared
     cases: int
-    within: float
+    within: float | None  # None if the items have margins of their own
     percent_within: float
     percent_within_ci: tuple[float, float]
     percent_exact: float
@@ -38,7 +38,7 @@ class ItemBatch:
     """Estimates are arrays over raters. The bootstrap runs only when one rater is taken out."""
 
     differences: Floats  # [raters, cases, items], NaN where either score is missing
-    within: float
+    within: float | Floats  # one margin, or one for each item
     seed: int
 
     def __len__(self) -> int:
@@ -74,13 +74,18 @@ class ItemBatch:
         """[raters, items]: the mean of rater minus standard."""
         return ratio(np.nansum(self.differences, axis=1), self.item_n)
 
+    @cached_property
+    def item_misses(self) -> Ints:
+        """[raters, items]: the scores that are not close."""
+        return self.item_n - self._close.sum(axis=1)
+
     def __getitem__(self, rater: int) -> ItemAgreement:
         scored = self._compared[rater].any(axis=1)
         intervals = _bootstrap(self._close[rater, scored], self._compared[rater, scored], self.seed)
         return ItemAgreement(
             n=int(self.n[rater]),
             cases=int(scored.sum()),
-            within=self.within,
+            within=None if isinstance(self.within, np.ndarray) else self.within,
             percent_within=float(self.percent_within[rater]),
             percent_within_ci=tuple(intervals[0].tolist()),
             percent_exact=float(self.percent_exact[rater]),
@@ -99,7 +104,9 @@ class ItemBatch:
         return np.abs(self.differences) <= self.within
 
 
-def compare_items(standard: ArrayLike, ratings: ArrayLike, *, within: float = 1, seed: int = 0) -> ItemBatch:
+def compare_items(
+    standard: ArrayLike, ratings: ArrayLike, *, within: float | Floats = 1, seed: int = 0
+) -> ItemBatch:
     """Compare ratings [raters, cases, items] with a standard [cases, items]. NaN is missing."""
     return ItemBatch(rounded(np.subtract(ratings, standard)), within, seed)
 

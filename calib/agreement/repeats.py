@@ -85,7 +85,7 @@ def compare_repeats(standard: Floats, ratings: Floats) -> Repeats:
     """
     standard = standard.reshape(len(ratings), -1)
     if _rounds(standard).max(initial=0) <= 1:
-        standard = _case_means(standard)[:, None]
+        standard = case_means(standard)[:, None]
     shared = (_rounds(standard) > 0) & (_rounds(ratings) > 0)
     return Repeats(
         cases=int(shared.sum()),
@@ -98,12 +98,12 @@ def compare_repeats(standard: Floats, ratings: Floats) -> Repeats:
 
 def mean_differences(standard: Floats, ratings: Floats) -> Floats:
     """Each score's mean difference over its rounds. In a round that the standard lacks, its mean stands."""
-    return _case_means(ratings - np.where(np.isnan(standard), _case_means(standard)[..., None], standard))
+    return case_means(ratings - np.where(np.isnan(standard), case_means(standard)[..., None], standard))
 
 
 def _constant_truth(standard: Floats, ratings: Floats) -> ReplicateLimits:
     """Differences of case means, with the within-case variance that averaging removed put back."""
-    differences = _case_means(ratings) - _case_means(standard)
+    differences = case_means(ratings) - case_means(standard)
     if len(differences) < 2:
         return _limits(np.nan, np.nan)
     averaged_away = sum(
@@ -120,7 +120,7 @@ def _varying_truth(differences: Floats) -> ReplicateLimits:
         return _limits(np.nan, np.nan)
     rounds, bias = _rounds(differences), float(np.nanmean(differences))
     within = np.nan_to_num(_within_variance(differences))
-    between = (rounds * (_case_means(differences) - bias) ** 2).sum() / (len(rounds) - 1)
+    between = (rounds * (case_means(differences) - bias) ** 2).sum() / (len(rounds) - 1)
     typical_rounds = (rounds.sum() - (rounds**2).sum() / rounds.sum()) / (len(rounds) - 1)
     return _limits(bias, max(between - within, 0) / typical_rounds + within)
 
@@ -138,9 +138,9 @@ def _freedom(scores: Floats) -> Ints:
     return np.maximum(_rounds(scores) - 1, 0).sum(axis=-1)
 
 
-def _case_means(scores: Floats) -> Floats:
+def case_means(scores: Floats) -> Floats:
     return ratio(np.nansum(scores, axis=-1), _rounds(scores))
 
 
 def _within_variance(scores: Floats) -> Floats:
-    return ratio(np.nansum((scores - _case_means(scores)[..., None]) ** 2, axis=(-2, -1)), _freedom(scores))
+    return ratio(np.nansum((scores - case_means(scores)[..., None]) ** 2, axis=(-2, -1)), _freedom(scores))

@@ -55,18 +55,27 @@ def rule_in_words(index: Index) -> list[str]:
 
 def requirement(index: Index, name: str) -> str:
     limit, weighted = getattr(index, CRITERIA[name].setting), index.weighting != "unweighted"
-    return CRITERIA[name].wording.format(
+    each = ", on each case by itself" if index.each_case and CRITERIA[name].by_case else ""
+    return (CRITERIA[name].wording + each).format(
         limit=exact(limit),
         percent=exact(100 * limit),
         size=f"{exact(limit)} grades" if index.graded else amount(index, exact(limit)),
         tolerance=amount(index, f"±{exact(index.tolerance)}"),
         or_close=", or differences that stay close throughout" if index.rule == "agreement" else "",
-        within=count(int(index.within or 0), "grade") if index.graded else amount(index, exact(index.within)),
+        within=_margins(index),
+        critical=listing(index.critical_items, last="or"),
         weighted=f" with {index.weighting} weights" if weighted else "",
         gwet="AC2" if weighted else "AC1",
         on_lower_bound=", at the lower end of its 95% interval" if index.on_lower_bound else "",
-        positive=f"{index.cutoff_text} or more",
+        positive=listing(index.positive, last="or") or f"{index.cutoff_text} or more",
     )
+
+
+def _margins(index: Index) -> str:
+    margins = sorted({margin or 0 for margin in index.margins})
+    if margins[1:]:
+        return f"their item's margin ({listing(map(exact, margins), last='or')})"
+    return count(int(margins[0]), "grade") if index.graded else amount(index, exact(margins[0]))
 
 
 def criterion_rows(result: IndexResult) -> list[CriterionRow]:
@@ -79,7 +88,9 @@ def figure(criterion: Criterion) -> str:
     """With enough decimals never to seem to contradict whether it is met."""
     if math.isnan(criterion.value):
         return "undefined"
-    if (shown := CRITERIA[criterion.name].shown) != "number":
+    if (shown := CRITERIA[criterion.name].shown) == "count":
+        return exact(criterion.value)
+    if shown != "number":
         value, limit = ((100 if shown == "share" else 1) * one for one in (criterion.value, criterion.limit))
         return f"{number(value, decimals_apart(value, limit, 0))}%"
     least = max(2, 1 - math.floor(math.log10(criterion.limit or 1)))
@@ -95,9 +106,11 @@ def _outcome(result: IndexResult, criterion: Criterion) -> str:
         return (
             f"{round(criterion.value * agreement.n)} of {agreement.n} ({shown}); {allowed or 'none'} allowed"
         )
-    if criterion.name == "max_bias" and agreement and criterion.value:
+    if criterion.name == "max_bias" and agreement and criterion.value and not result.index.each_case:
         bias = agreement.bias if isinstance(agreement, Measured) else agreement.mean_difference
         shown += " high" if bias > 0 else " low"
+    if criterion.name == "critical":
+        return count(int(criterion.value), "miss", "misses") if criterion.value else "None missed"
     if criterion.met or math.isnan(criterion.value):
         return shown
     gap = abs(criterion.value - criterion.limit)
@@ -253,7 +266,7 @@ def graded_facts(agreement: Graded) -> list[tuple[str, str]]:
                 else f"{number(one.value)} (95% interval {interval(one.ci)})"
             )
             facts.append((f"{family}, {weighting}", value))
-    if agreement.cutoff is not None:
+    if agreement.cutoff is not None or not math.isnan(agreement.sensitivity + agreement.specificity):
         facts.append(("Sensitivity", share(agreement.sensitivity, agreement.sensitivity_ci)))
         facts.append(("Specificity", share(agreement.specificity, agreement.specificity_ci)))
     return facts

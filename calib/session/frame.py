@@ -1,16 +1,18 @@
 """One index's scores as arrays, with the cases, items and rounds that label them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from calib.agreement.items import case_totals
 from calib.arrays import Bools, Floats
+from calib.session.criteria import Judgement
 from calib.session.findings import Finding
 from calib.session.gathering import Paper, Spot
 from calib.session.indices import Index
 from calib.session.people import Trainee
+from calib.session.standards import acceptable_scores, room_standard
 from calib.sheets.cells import Cell
 from calib.wording import exact
 
@@ -25,6 +27,9 @@ class RaterScores:
     written: Floats  # `values`, but with the written total where it disagrees with its components
     faulty: Bools  # [cases]: the first round has a cell that cannot be used
     findings: list[Finding]
+    ranges: dict[tuple[int, int], tuple[float, float]] = field(
+        default_factory=dict
+    )  # a standard's, by case and item
 
 
 @dataclass(frozen=True)
@@ -77,18 +82,45 @@ class Frame:
 @dataclass(frozen=True)
 class IndexScores:
     frame: Frame
-    standard: RaterScores
+    standard: RaterScores  # as the sheets give it, which counts only if the room is not its own standard
     trainees: dict[Trainee, RaterScores]
 
     @cached_property
+    def reference(self) -> Floats:
+        """The standard [rounds, cases, items]: the sheets', or the whole room's."""
+        index = self.frame.index
+        return room_standard(index, self.rounds) if index.standard else self.standard.values
+
+    @cached_property
     def truth(self) -> Floats:
-        """The standard [cases, items], NaN for excluded cases."""
-        return np.where(self.frame.counted[:, None], self.standard.values[0], np.nan)
+        """The standard [cases, items], NaN for excluded cases. A trainee is held to `standard_for`."""
+        return np.where(self.frame.counted[:, None], self.reference[0], np.nan)
+
+    @cached_property
+    def acceptable(self) -> Floats | None:
+        return acceptable_scores(self.frame.index, self.standard.values[0], self.standard.ranges, self.rounds)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        counted = np.where(self.frame.counted[:, None], self.rounds, np.nan)
+        return Judgement(self.frame.index, self.truth, counted, self.reference, self.acceptable)
+
+    @property
+    def with_all_cases(self) -> Judgement:
+        return Judgement(self.frame.index, self.reference[0], self.rounds, self.reference, self.acceptable)
 
     @cached_property
     def rounds(self) -> Floats:
         """[trainees, rounds, cases, items]"""
         return np.array([scores.values for scores in self.trainees.values()])
 
+    @cached_property
+    def _places(self) -> dict[Trainee, int]:
+        return {trainee: place for place, trainee in enumerate(self.trainees)}
+
+    def standard_for(self, trainee: Trainee) -> Floats:
+        """[cases, items]: the nearest acceptable score, or what the rest of the room gave."""
+        return self.truth if self.acceptable is None else self.judgement.nearest[self._places[trainee]]
+
     def totals(self, trainee: Trainee) -> tuple[Floats, Floats]:
-        return case_totals(self.truth, self.trainees[trainee].values[0])
+        return case_totals(self.standard_for(trainee), self.trainees[trainee].values[0])

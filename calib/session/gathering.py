@@ -138,16 +138,16 @@ def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: Pe
     piles: dict[tuple[str, str | None], list[Entry]] = defaultdict(list)
     for entry in entries:
         piles[entry.index, entry.trainee].append(entry)
-    spots: dict[tuple[str, str, str, int], Spot] = {}  # shared between raters, to spare memory
-    item_spellings: dict[str, str] = {}
+    spots: dict[tuple[object, ...], Spot] = {}  # shared between raters, to spare memory
+    spellings = {name: one.index.item_spellings() for name, one in papers.items()}
     for (index, typed), pile in sorted(piles.items(), key=lambda pile: pile[0][1] is not None):
         paper = papers[index].standard
         if typed is not None:
             paper = papers[index].trainees.setdefault(people.named(typed), Paper())
         papers[index].places.update(entry.cell[:2] for entry in pile)
         for entry in pile:
-            if (spot := spots.get(key := entry[2:6])) is None:
-                item = item_spellings.setdefault(name_key(entry.item), entry.item)
+            if (spot := spots.get(key := (index, *entry[2:6]))) is None:
+                item = spellings[index].setdefault(name_key(entry.item), entry.item)
                 spot = spots[key] = Spot(entry.case, item, entry.component, entry.round)
             paper.add(spot, entry.cell)
 

@@ -2,17 +2,18 @@
 
 import functools
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from calib.session.requirements import CRITERIA, Requirement, Scale
+from calib.agreement.limits import at_most
+from calib.session.misfits import misfits
+from calib.session.requirements import CRITERIA, Requirement
 from calib.sheets.cells import name_key
 from calib.sheets.entries import IndexWords
-from calib.wording import exact, listing
+from calib.wording import exact
 
 
 def _rising(ends: tuple[float, float]) -> tuple[float, float]:
@@ -30,10 +31,10 @@ Count = Annotated[int, Field(strict=True, ge=0)]
 Range = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Label = Annotated[str, BeforeValidator(lambda v: f"{v:.15g}" if isinstance(v, int | float) else v)]
 
+REJECT = "reject"  # the band beyond the last
+POSITIVE = "positive"  # the name of the count that the rule is about
 PassRule = Literal["agreement", "limits"]
 ASK_FOR_LIMITS = ("method", "min_share")  # settings that only make sense of a rule that rests on the limits
-MEASURED_ONLY = ("tolerance", "range", "method", "components")
-NEED_ORDER = ("within", "cutoff")
 
 
 class Strict(BaseModel):
@@ -47,6 +48,22 @@ class Component(Strict):
     aliases: tuple[str, ...] = ()
 
 
+class ItemRule(Strict):
+    range: Range | None = None
+    within: Margin | None = None
+    critical: bool = False
+    aliases: tuple[str, ...] = ()
+
+
+def _rising_bounds(bands: dict[str, float]) -> dict[str, float]:
+    if len(set(bands.values())) < max(len(bands), 1) or REJECT in bands:
+        raise ValueError(f'Give each band a bound of its own. Beyond the last, a figure is "{REJECT}"')
+    return dict(sorted(bands.items(), key=lambda band: band[1]))
+
+
+Bands = Annotated[dict[str, Positive], AfterValidator(_rising_bounds)]
+
+
 class Index(Strict):
     title: str | None = None
     aliases: tuple[str, ...] = ()
@@ -54,7 +71,11 @@ class Index(Strict):
     advice: dict[str, str] = Field(default_factory=dict)  # the trainer's words, by component, item or grade
     allow_missing: Count = 0
     missing_codes: tuple[Label, ...] = ()
-    min_cases: Annotated[Count, Field(ge=3)] = 10
+    min_cases: Annotated[Count, Field(ge=1)] = 10
+    standard: Literal["median", "consensus"] | None = None
+    items: dict[str, ItemRule] = Field(default_factory=dict)
+    each_case: bool = False
+    bands: dict[Literal["tem", "bias"], Bands] = Field(default_factory=dict)
 
     range: Range | None = None
     components: dict[str, Component] = Field(default_factory=dict)
@@ -82,6 +103,10 @@ class Index(Strict):
     min_kappa: Share | None = None
     min_gwet: Share | None = None
     min_percent_exact: Percent | None = None
+    min_repeat_kappa: Share | None = None
+    positive: tuple[Label, ...] = ()
+    counts: dict[str, tuple[Label, ...]] = Field(default_factory=dict)
+    max_count_bias: Margin | None = None
 
     within: Margin | None = None
     min_percent_within: Percent | None = None
@@ -105,11 +130,40 @@ class Index(Strict):
     @property
     def requirements(self) -> list[Requirement]:
         """The criteria of its rule."""
-        return [
-            one
-            for one in CRITERIA.values()
-            if (self.uses_tolerance if one.bound else getattr(self, one.setting) is not None)
+        return [one for one in CRITERIA.values() if one.is_asked_by(self)]
+
+    @property
+    def margins(self) -> list[float | None]:
+        """How close a score must be on each item, or on all of them alike."""
+        return [self.within if one.within is None else one.within for one in self.items.values()] or [
+            self.within
         ]
+
+    @property
+    def own_margins(self) -> dict[str, float]:
+        return {name: one.within for name, one in self.items.items() if one.within is not None}
+
+    @property
+    def critical_items(self) -> list[str]:
+        return sorted(name for name, one in self.items.items() if one.critical)
+
+    @property
+    def max_critical_misses(self) -> int | None:
+        return 0 if self.critical_items else None
+
+    @property
+    def counted(self) -> dict[str, list[int]]:
+        """For each count of a case's items, the positions of the grades that add to it."""
+        first = self.first_positive if self.graded else None
+        positive = self.positive or (() if first is None else self.categories[int(first) :])
+        lists = ({POSITIVE: positive} if positive else {}) | self.counts
+        return {name: [self.positions[name_key(grade)] for grade in grades] for name, grades in lists.items()}
+
+    def item_spellings(self) -> dict[str, str]:
+        return {name_key(typed): name for name, item in self.items.items() for typed in (*item.aliases, name)}
+
+    def band(self, figure: Literal["tem", "bias"], value: float) -> str:
+        return next((name for name, bound in self.bands[figure].items() if at_most(value, bound)), REJECT)
 
     @functools.cached_property
     def positions(self) -> dict[str, int]:
@@ -148,40 +202,9 @@ class Index(Strict):
 
     @model_validator(mode="after")
     def _fits_its_scale(self) -> Self:
-        def refuse(names: Iterable[str], scale: Scale | None, reason: str) -> None:
-            labels = {name: name for name in names}
-            labels |= {c.name: c.label for c in self.requirements if c.scale == scale and not c.bound}
-            for name, label in labels.items():
-                if (value := getattr(self, name)) or type(value) is float:
-                    raise _unfit(name, f'"{label}" cannot be used {reason}')
-
-        if self.graded:
-            refuse(MEASURED_ONLY, "measured", "with categories")
-            if len(self.positions) < max(2, len(self.categories)):
-                raise _unfit("categories", "Give two or more categories, each once")
-            if self.cutoff is not None and name_key(self.cutoff_text) not in self.positions:
-                raise _unfit(
-                    "cutoff", f"The cutoff must be one of the categories: {', '.join(self.categories)}"
-                )
-            if self.within is not None and self.within % 1:
-                raise _unfit("within", "Closeness is counted in grades, so give a whole number")
-        else:
-            refuse(["nominal"], "graded", "without categories")
-            if isinstance(self.cutoff, str):
-                raise _unfit("cutoff", "The cutoff must be a number")
-        if self.nominal:
-            refuse(NEED_ORDER, "ordered", "on a nominal scale")
-        for one in self.requirements:
-            if one.needs and all(getattr(self, needed) in (None, ()) for needed in one.needs):
-                raise _unfit(
-                    one.name, f'"{one.label}" cannot be used without {listing(one.needs, last="or")}'
-                )
+        for setting, problem in misfits(self):
+            raise PydanticCustomError("unfit", "{problem}", {"problem": problem, "setting": setting})
         return self
-
-
-def _unfit(setting: str, problem: str) -> PydanticCustomError:
-    """A fault that only the whole index shows, with the setting to blame."""
-    return PydanticCustomError("unfit", "{problem}", {"problem": problem, "setting": setting})
 
 
 @functools.cache

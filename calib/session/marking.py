@@ -1,5 +1,6 @@
 """One paper to arrays. A trainee's bad cell becomes a finding; the standard's stops the run."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -10,7 +11,7 @@ from calib.remedies import UseSetting, Way
 from calib.session.findings import Finding, FindingKind, cases_named, places
 from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Spot
-from calib.session.values import read_value
+from calib.session.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_order
 from calib.wording import exact
 
@@ -24,6 +25,7 @@ class PaperReader:
         self.frame, self.paper, self.trainee = frame, paper, trainee
         shape = len(frame.rounds), len(frame.cases), len(frame.items), 1 + len(frame.index.components)
         self.grid = np.full(shape, np.nan)
+        self.ranges: dict[tuple[int, int], tuple[float, float]] = {}  # by case and item
         self.faulty = np.zeros(shape[:3], dtype=bool)
         self.findings: list[Finding] = []
         self.bad_cells: dict[FindingKind, dict[Spot, InputError]] = defaultdict(dict)
@@ -56,10 +58,10 @@ class PaperReader:
 
     def _read(self, spot: Spot, slot: tuple[int, int, int, int], cells: list[Cell]) -> None:
         try:
-            value = read_value(self.frame.index, spot.component, cells[0])
-            for cell in cells[1:]:  # the standard may stand on every trainee's sheet
-                value = self._agreed(value, spot, cell)
-            self.grid[slot] = value
+            if self.trainee is None:
+                self._read_standard(spot, slot, cells)
+            else:
+                self.grid[slot] = read_value(self.frame.index, spot.component, cells[0], spot.item)
         except InputError as error:
             self.faulty[slot[:3]] = True
             if spot.case in self.frame.excluded:
@@ -79,16 +81,23 @@ class PaperReader:
                 lead = f"{len(errors)} cells cannot be used. The first is " * many
                 self._report(kind, spots, f"{lead}{spots[0]}: {first.problem} {first.remedy}", *first.ways)
 
-    def _agreed(self, value: float, spot: Spot, cell: Cell) -> float:
-        other = read_value(self.frame.index, spot.component, cell)
-        if abs(other - value) > 0:
-            first = next(earlier for earlier in self.paper.cells[spot] if not earlier.blank)
+    def _read_standard(self, spot: Spot, slot: tuple[int, int, int, int], cells: list[Cell]) -> None:
+        """It may stand on every trainee's sheet. The middle of a range stands for it in charts."""
+        index = self.frame.index
+        read = ((read_acceptable(index, spot.component, cell, spot.item), cell) for cell in cells)
+        given = [(ends, cell) for ends, cell in read if not math.isnan(ends[0])]
+        if not given:
+            return
+        (least, greatest), first = given[0]
+        for cell in (cell for ends, cell in given if ends != (least, greatest)):
             raise cell.error(
                 f"It is {cell.text} here, but {first.text} in {first.place}.",
                 "If they are two cases, such as before and after treatment, give each its own ID. "
                 "Otherwise make them agree.",
             )
-        return float(np.fmax(value, other))
+        self.grid[slot] = (least + greatest) // 2 if index.graded else (least + greatest) / 2
+        if least < greatest:
+            self.ranges.setdefault(slot[1:3], (least, greatest))
 
     def _totalled(self) -> RaterScores:
         """Components are added up. Where some are blank, a total stands unless it only hides the gap."""
@@ -110,7 +119,7 @@ class PaperReader:
         values = np.where(self.faulty, np.nan, values)
         as_written = np.where(disagrees, written, values)
         return RaterScores(
-            self.paper, values, parts[0], as_written, self.faulty[0].any(axis=1), self.findings
+            self.paper, values, parts[0], as_written, self.faulty[0].any(axis=1), self.findings, self.ranges
         )
 
     def _is_untouched_form(self, written: Floats) -> bool:

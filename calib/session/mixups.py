@@ -21,7 +21,7 @@ def wrong_index(
     for other in others:
         if other is scores or (other.frame.cases, other.frame.items) != (frame.cases, frame.items):
             continue
-        if frame.index.graded or other.frame.index.graded:
+        if any(one.index.graded or one.index.standard for one in (frame, other.frame)):
             continue
         both = ~np.isnan(scores.truth + other.truth + scores.rounds[:, 0])
         own, theirs = (

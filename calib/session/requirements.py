@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from calib.arrays import Bools, Floats
-    from calib.session.criteria import Judgement
+    from calib.session.figures import Figures
+    from calib.session.indices import Index
 
 Scale = Literal["measured", "graded", "ordered", "any"]
 
@@ -17,18 +18,21 @@ Scale = Literal["measured", "graded", "ordered", "any"]
 @dataclass(frozen=True)
 class Requirement:
     name: str  # in the results
-    label: str  # of its field in a form
+    label: str  # of its field in a form; empty if other settings imply it
     scale: Scale
-    statistic: Callable[["Judgement"], "Floats"]  # for every rater; NaN where it is undefined
+    statistic: Callable[["Figures"], "Floats"]  # for every rater; NaN where it is undefined
     wording: str  # `report.explanations.requirement` fills it in
-    needs: tuple[str, ...] = ()  # settings without which it means nothing
+    needs: tuple[str, Callable[["Index"], bool]] | None = (
+        None  # what it means nothing without, and a test of that
+    )
+    by_case: bool = True  # it can be judged on each case by itself
     qualifiers: tuple[str, ...] = ()  # settings that change its meaning, and so a certificate's code
-    shown: Literal["number", "percent", "share"] = "number"  # a share is shown as a percentage
+    shown: Literal["number", "count", "percent", "share"] = "number"  # a share is shown as a percentage
     usual: bool = False  # its field is not folded away
     undefined: str = "A figure of the rule cannot be computed on these cases."
-    # For the two that a tolerance asks for. Their bounds have defaults, under settings of other names.
-    bound: str | None = None
-    ways: Callable[["Judgement"], Mapping[Any, "Bools"]] | None = None  # if any of several meets it
+    bound: str | None = None  # where the index has its bound, if not under its name
+    of_tolerance: bool = False  # a tolerance asks for it, and its bound has a default
+    ways: Callable[["Figures"], Mapping[Any, "Bools"]] | None = None  # if any of several meets it
 
     @property
     def setting(self) -> str:
@@ -38,7 +42,20 @@ class Requirement:
     def is_ceiling(self) -> bool:
         return self.setting.startswith("max_")
 
+    @property
+    def has_field(self) -> bool:
+        return bool(self.label)
 
+    def is_asked_by(self, index: "Index") -> bool:
+        return index.uses_tolerance if self.of_tolerance else getattr(index, self.setting) is not None
+
+
+_MARGIN = "a margin within which a score is close", lambda index: None not in index.margins
+_POSITIVE = (
+    "a cutoff, or the positive categories",
+    lambda index: index.cutoff is not None or bool(index.positive),
+)
+_OF_MARGIN, _OF_POSITIVE = ("within", "own_margins"), ("cutoff", "positive")
 _OF_KAPPA = ("categories", "weighting", "on_lower_bound")
 _OF_TOLERANCE = ("tolerance", "rule", "method", "min_share", "max_outliers")
 
@@ -51,6 +68,8 @@ _TABLE = (
         "95% limits of agreement within {tolerance}{or_close}",
         qualifiers=_OF_TOLERANCE,
         shown="share",
+        of_tolerance=True,
+        by_case=False,
         bound="min_share",
         ways=lambda judged: judged.against_tolerance.ways,
     ),
@@ -62,6 +81,8 @@ _TABLE = (
         "At most {percent}% of differences beyond {tolerance}",
         qualifiers=_OF_TOLERANCE,
         shown="share",
+        of_tolerance=True,
+        by_case=False,
         bound="max_outliers",
     ),
     Requirement(
@@ -77,7 +98,7 @@ _TABLE = (
         "max_rms",
         "Largest root mean square error",
         "measured",
-        lambda judged: judged.each(lambda fit: fit.rms),
+        lambda judged: judged.rms,
         "Root mean square error at most {size}",
         usual=True,
     ),
@@ -87,12 +108,13 @@ _TABLE = (
         "measured",
         lambda judged: judged.each(lambda fit: fit.sd),
         "Standard deviation of the differences at most {size}",
+        by_case=False,
     ),
     Requirement(
         "max_difference",
         "Largest single difference",
         "measured",
-        lambda judged: judged.each(lambda fit: fit.largest),
+        lambda judged: judged.largest,
         "No difference larger than {size}",
     ),
     Requirement(
@@ -128,8 +150,8 @@ _TABLE = (
         "ordered",
         lambda judged: judged.items.percent_within,
         "At least {limit}% of scores within {within} of the standard",
-        needs=("within",),
-        qualifiers=("within",),
+        needs=_MARGIN,
+        qualifiers=_OF_MARGIN,
         shown="percent",
     ),
     Requirement(
@@ -138,8 +160,8 @@ _TABLE = (
         "ordered",
         lambda judged: judged.items.worst_item_percent_within,
         "At least {limit}% of scores within {within} on every item",
-        needs=("within",),
-        qualifiers=("within",),
+        needs=_MARGIN,
+        qualifiers=_OF_MARGIN,
         shown="percent",
     ),
     Requirement(
@@ -148,9 +170,9 @@ _TABLE = (
         "any",
         lambda judged: judged.grades.sensitivity,
         "Sensitivity at least {limit}, for {positive}",
-        needs=("cutoff",),
-        qualifiers=("cutoff",),
-        undefined="Sensitivity is undefined, because the standard puts no case at or above the cut-off.",
+        needs=_POSITIVE,
+        qualifiers=_OF_POSITIVE,
+        undefined="Sensitivity is undefined, because the standard has no positive case.",
     ),
     Requirement(
         "min_specificity",
@@ -158,9 +180,9 @@ _TABLE = (
         "any",
         lambda judged: judged.grades.specificity,
         "Specificity at least {limit}, for {positive}",
-        needs=("cutoff",),
-        qualifiers=("cutoff",),
-        undefined="Specificity is undefined, because the standard puts no case below the cut-off.",
+        needs=_POSITIVE,
+        qualifiers=_OF_POSITIVE,
+        undefined="Specificity is undefined, because the standard has no negative case.",
     ),
     Requirement(
         "max_tem",
@@ -168,6 +190,37 @@ _TABLE = (
         "measured",
         lambda judged: judged.technical_error,
         "Technical error between rounds at most {size}",
+        by_case=False,
+    ),
+    Requirement(
+        "critical",
+        "",
+        "any",
+        lambda judged: judged.critical_misses,
+        "No miss on {critical}",
+        qualifiers=("critical_items", *_OF_MARGIN),
+        by_case=False,
+        shown="count",
+        bound="max_critical_misses",
+    ),
+    Requirement(
+        "max_count_bias",
+        "Largest mean difference in the count of positive items",
+        "graded",
+        lambda judged: abs(judged.count_bias),
+        "Mean difference within ±{limit} in each case's count of {positive}",
+        needs=_POSITIVE,
+        qualifiers=_OF_POSITIVE,
+    ),
+    Requirement(
+        "min_repeat_kappa",
+        "Least kappa with their own duplicates (0 to 1)",
+        "graded",
+        lambda judged: judged.coefficient(judged.duplicates.kappa),
+        "Kappa{weighted} at least {limit} with their own duplicates{on_lower_bound}",
+        qualifiers=_OF_KAPPA,
+        by_case=False,
+        undefined="Kappa between the rounds is undefined, because every duplicate has the same grade.",
     ),
 )
 CRITERIA = {requirement.name: requirement for requirement in _TABLE}

@@ -32,6 +32,7 @@ RESULTS_FORMAT = 1
 
 Verdict = Literal["review", "incomplete", "fail", "pass"]
 VERDICTS: tuple[Verdict, ...] = ("review", "incomplete", "fail", "pass")
+COUNT_FIGURES = ("n", "bias", "bias_ci", "sd", "constant_limits")
 DOCUMENTS = ("report_html", "report_pdf", "certificate_html", "certificate_pdf")
 
 
@@ -62,6 +63,9 @@ class IndexResult:
     criteria: tuple[Criterion, ...] = ()
     items: ItemAgreement | None = None
     repeats: Repeats | None = None
+    duplicates: Graded | None = None  # their second round of grades against their first
+    counts: Mapping[str, Measured] = field(default_factory=dict)  # of each case's items, by the count's name
+    bands: Mapping[str, str | None] = field(default_factory=dict)
     components: tuple[ComponentError, ...] = ()
     unscored: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
@@ -94,6 +98,11 @@ class IndexResult:
             "criteria": self.criteria,
             "items": self.items,
             "repeats": self.repeats,
+            "duplicates": self.duplicates,
+            "counts": {
+                name: {key: getattr(one, key) for key in COUNT_FIGURES} for name, one in self.counts.items()
+            },
+            "bands": self.bands,
             "components": self.components,
             "unscored": self.unscored,
             "excluded": self.excluded,

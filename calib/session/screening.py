@@ -24,7 +24,9 @@ def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str])
         suspect = Suspect(scores.frame, trainee.name, own, standard, totals[rater])
         suspected += [(rater, suspicion) for suspicion in suspect.suspicions(tolerance, dismissed)]
     if suspected:
-        repaired = replace(judgement, rounds=np.array([suspicion.repaired for _, suspicion in suspected]))
+        repaired = judgement.rescored(
+            [rater for rater, _ in suspected], np.array([one.repaired for _, one in suspected])
+        )
         for (rater, suspicion), passes in zip(suspected, repaired.passed, strict=True):
             holds = bool(passes and not judgement.passed[rater])
             findings += [replace(finding, holds=holds) for finding in suspicion.findings]
@@ -41,11 +43,20 @@ def screening_tolerance(frame: Frame, standard: Floats) -> float:
     )
 
 
+def _as_errors(judgement: Judgement) -> tuple[Floats, Floats]:
+    """Totals in which a score that is acceptable counts as the standard itself."""
+    standard, given = judgement.totals
+    return standard, given if judgement.acceptable is None else standard + judgement.differences
+
+
 def _doubtful(scores: IndexScores, judgement: Judgement, tolerance: float) -> Iterator[Finding]:
     frame, index = scores.frame, scores.frame.index
-    standard, given = judgement.totals
+    if index.standard:
+        return
+    standard, given = _as_errors(judgement)
     if index.graded:
-        standard, given, tolerance = scores.truth.ravel(), scores.rounds[:, 0].reshape(len(given), -1), 1
+        given = (scores.truth + judgement.items.differences).reshape(len(given), -1)
+        standard, tolerance = scores.truth.ravel(), 1
     for doubt in find_doubtful_cases(standard, given, tolerance, ordered=not index.nominal):
         case, item = divmod(doubt.case, len(frame.items)) if index.graded else (doubt.case, 0)
         spot = frame.spots(case)[0]._replace(item=frame.items[item] if index.graded else "")
@@ -62,7 +73,7 @@ def _doubtful(scores: IndexScores, judgement: Judgement, tolerance: float) -> It
 
 def _copied(scores: IndexScores, judgement: Judgement) -> Iterator[Finding]:
     trainees = list(scores.trainees)
-    for copying in find_copying(*judgement.totals):
+    for copying in find_copying(*_as_errors(judgement)):
         first, second = (trainees[rater] for rater in copying.raters)
         cases = list(copying.shared_errors)
         cells = [

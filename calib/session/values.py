@@ -3,16 +3,34 @@
 import math
 import re
 
+from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.indices import Index
 from calib.sheets.cells import Cell, name_key
 from calib.wording import exact, listing
 
+RANGE = re.compile(r"(.+?)\s*(?:\bto\b|(?<=\d)to|[-–—])\s*(.+)", re.IGNORECASE)
 LARGEST_SCORE = 1e15
 GRADE_AND_LETTER = re.compile(r"(?:grade ?)?(\d+)(?:[ .]*[a-z]| ?\([a-z]\))?")
 
 
-def read_value(index: Index, component: str, cell: Cell) -> float:
+def read_acceptable(index: Index, component: str, cell: Cell, item: str = "") -> tuple[float, float]:
+    """The least and greatest right score, from a standard's cell such as `3` or `2 to 3`."""
+    try:
+        value = read_value(index, component, cell, item)
+    except InputError:
+        text = cell.value.strip() if isinstance(cell.value, str) and not cell.fault else ""
+        ends = RANGE.fullmatch(text)
+        if ends is None or component or index.nominal:
+            raise
+        least, greatest = (read_value(index, "", cell._replace(value=end), item) for end in ends.groups())
+        if not least <= greatest:
+            raise cell.error(f'The range "{text}" is upside down.', "Give the lower end first.") from None
+        return least, greatest
+    return value, value
+
+
+def read_value(index: Index, component: str, cell: Cell, item: str = "") -> float:
     """A score, a grade's position, or a component's weighted part of the total. NaN if it is missing.
 
     Raises InputError for a cell that is unreadable or impossible.
@@ -26,10 +44,11 @@ def read_value(index: Index, component: str, cell: Cell) -> float:
         raise cell.error(f"{cell.text} is too large to be a score.", "Correct it.")
     if component:
         return _weighted(index, component, value, cell)
-    if index.range and not index.range[0] <= value <= index.range[1]:
+    possible = (item in index.items and index.items[item].range) or index.range
+    if possible and not possible[0] <= value <= possible[1]:
         remedy = "Correct it, or if it means that the case was not scored, declare that."
         raise cell.error(
-            f"{cell.text} is outside the range {_span(index.range)}.", remedy, UseSetting("missing_codes")
+            f"{cell.text} is outside the range {_span(possible)}.", remedy, UseSetting("missing_codes")
         )
     return value
 

@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from calib.agreement.graded import Graded
+from calib.agreement.measured import Measured
 from calib.agreement.repeats import Repeats, compare_repeats
 from calib.files import sha256
 from calib.session.components import component_errors
@@ -42,13 +44,11 @@ def assess_index(
 class _Examiner:
     def __init__(self, scores: IndexScores) -> None:
         self.scores, self.frame, self.index = scores, scores.frame, scores.frame.index
-        counted = np.where(self.frame.counted[:, None], scores.rounds, np.nan)
-        self.judgement = Judgement(self.index, scores.truth, counted, scores.standard.values)
+        self.judgement = scores.judgement
 
     @cached_property
     def with_all_cases(self) -> Judgement:
-        standard = self.scores.standard.values
-        return Judgement(self.index, standard[0], self.scores.rounds, standard)
+        return self.scores.with_all_cases
 
     def result(self, rater: int, own: RaterScores, held: bool) -> IndexResult:
         frame, judgement = self.frame, self.judgement
@@ -68,6 +68,9 @@ class _Examiner:
             criteria=criteria,
             items=judgement.items[rater] if items_matter else None,
             repeats=self._repeats(rater),
+            duplicates=self._duplicates(rater),
+            counts=self._counts(rater),
+            bands=self._bands(rater),
             components=component_errors(frame, self.scores.standard.components, own.components),
             unscored=tuple(frame.cases[case] for case in np.flatnonzero(unscored)),
             excluded=tuple(case for case in frame.cases if case in frame.excluded),
@@ -93,8 +96,10 @@ class _Examiner:
             allowed = f"; at most {index.allow_missing} may be" if index.allow_missing else ""
             verb = "was" if cases - scored == 1 else "were"
             return f"{cases - scored} of {count(cases, 'case')} {verb} not scored{allowed}."
-        if scored < index.min_cases:
-            return f"A verdict needs at least {index.min_cases} cases, and there are {scored}."
+        if (compared := int((~np.isnan(judgement.differences[rater])).sum())) < index.min_cases:
+            return f"A verdict needs at least {count(index.min_cases, 'case')}, and there are {compared}."
+        if index.min_repeat_kappa is not None and not judgement.duplicates.n[rater]:
+            return "The rule needs some cases scored twice, and there are none."
         if index.max_tem is not None:
             twice = int(((~np.isnan(judgement.rounds[rater])).sum(axis=0) > 1).any(axis=1).sum())
             if twice < index.min_cases:
@@ -112,9 +117,26 @@ class _Examiner:
     def _repeats(self, rater: int) -> Repeats | None:
         if len(self.frame.rounds) < 2 or self.index.graded:
             return None
-        standard = self.scores.standard.values.reshape(len(self.frame.rounds), -1).T
+        standard = self.scores.reference.reshape(len(self.frame.rounds), -1).T
+        if self.judgement.acceptable is not None:
+            standard = self.judgement.nearest[rater].reshape(-1, 1)
         repeats = compare_repeats(standard, self.judgement.repeated()[rater])
         return repeats if repeats.rater.cases else None
+
+    def _duplicates(self, rater: int) -> Graded | None:
+        repeated = self.index.graded and self.frame.rounds[1:] and self.judgement.duplicates.n[rater]
+        return self.judgement.duplicates[rater] if repeated else None
+
+    def _counts(self, rater: int) -> dict[str, Measured]:
+        by_name = self.judgement.count_agreement if self.frame.has_items else {}
+        return {name: own for name, everyone in by_name.items() if (own := everyone[rater])}
+
+    def _bands(self, rater: int) -> dict[str, str | None]:
+        bands: dict[str, str | None] = {}
+        for figure in self.index.bands:
+            value = abs((self.judgement.bias if figure == "bias" else self.judgement.technical_error)[rater])
+            bands[figure] = None if np.isnan(value) else self.index.band(figure, value)
+        return bands
 
     def gaps(self, trainee: Trainee, own: RaterScores, result: IndexResult) -> Iterator[Finding]:
         """Unscored cases, and criteria that cannot be computed."""

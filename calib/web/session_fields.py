@@ -64,7 +64,7 @@ def _criteria(scale: Scale) -> list[Field]:
     return [
         Field(one.setting, one.label, "number", more=not one.usual)
         for one in CRITERIA.values()
-        if one.scale in (scale, "ordered", "any")
+        if one.has_field and one.scale in (scale, "ordered", "any")
     ]
 
 

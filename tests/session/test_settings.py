@@ -23,7 +23,7 @@ from calib.session.settings import check_settings, parse_settings
         ("[index.DHC]\ncutoff = 9", "one of the categories"),
         ("[index.X]\nrange = [0, 5]", "no pass rule"),
         ("[index.X]\ntolerance = 1\nrange = [5, 0]", "lowest value"),
-        ("[index.X]\nmin_percent_within = 80", "without within"),
+        ("[index.X]\nmin_percent_within = 80", "needs a margin within"),
         ("[index.X]\ncategories = ['a', 'A']\nmin_kappa = 0.5", "each once"),
         ("[index.par]\n[index.PAR]", "two tables"),
         ("date = '12/03/2027'", "2027-03-12"),

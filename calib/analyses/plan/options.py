@@ -18,7 +18,11 @@ RULE = (
     Option("The grades have no order", "tick", more=True, name="nominal", default=False),
     Option("Margin for a close score", "number", more=True, name="within"),
     Option("Cut-off", hint="The first score or grade that needs treatment.", more=True, name="cutoff"),
-    *(Option(one.label, "number", more=not one.usual, name=one.setting) for one in CRITERIA.values()),
+    *(
+        Option(one.label, "number", more=not one.usual, name=one.setting)
+        for one in CRITERIA.values()
+        if one.has_field
+    ),
 )
 
 

@@ -13,6 +13,8 @@ from calib.session.people import Trainee
 from calib.session.record.values import changed_values
 from calib.session.settings import Settings
 
+LATER_SETTINGS = ("standard", "each_case", "own_margins", "positive")
+
 
 class Passed(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -75,13 +77,13 @@ class Printed(BaseModel):
 
 
 def _rule(index: Index) -> dict[str, Any]:
-    values = {
-        key: getattr(index, key) for one in index.requirements for key in (one.setting, *one.qualifiers)
-    }
+    """A setting that came after the first codes is left out while it is unused, so that no code changes."""
+    keys = [key for one in index.requirements for key in (one.setting, *one.qualifiers)]
+    values = {key: getattr(index, key) for key in (*keys, "standard", "each_case")}
     return {
         key: float(value) if type(value) is int else value
         for key, value in values.items()
-        if (key, value) not in EARLIER_DEFAULTS[1].items()  # which the first codes took for granted
+        if (key, value) not in EARLIER_DEFAULTS[1].items() and (value or key not in LATER_SETTINGS)
     }
 
 
