@@ -13,6 +13,7 @@ from calib.session.log import LOG_FILE
 from calib.session.places import HISTORY, OUTPUT
 from calib.session.record.certificates import Recall, recalls
 from calib.session.record.comparison import Comparison, Version
+from calib.session.record.history import as_recorded
 from calib.session.record.keeping import COPIES
 from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE
@@ -64,11 +65,15 @@ def outlook(before: Standing, after: Standing) -> Outlook:
     recalled = new_recalls(before.assessment, after.assessment) if after.assessment else []
     obstacle = after.problem if before.verdicts else None
     at_stake = bool(recalled or (obstacle and before.session and before.session.log.outstanding()))
-    if before.session is None or after.session is None:
+    # While the files could not be read, the last version that could be stands for them.
+    earlier = Version(before.session, before.assessment) if before.session else None
+    if after.session and not (earlier and earlier.gathered):
+        earlier = as_recorded(after.session)
+    if earlier is None or after.session is None:
         return Outlook([], [], recalled, obstacle, at_stake, bool(recalled))
-    change = Comparison(Version(before.session, before.assessment), Version(after.session, after.assessment))
+    change = Comparison(earlier, Version(after.session, after.assessment))
     only_new_sheets = all(
-        name in after.session.sheet_files and name not in before.session.files for name in change.files
+        name in after.session.sheet_files and name not in earlier.session.files for name in change.files
     )
     signed = not only_new_sheets and bool(change.can_change_verdicts or change.moved or recalled)
     values = change.values if signed else []

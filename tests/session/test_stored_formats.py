@@ -50,3 +50,21 @@ def test_its_results_serve_as_a_later_sessions_prior(session, examples):
 def test_its_workbook_names_its_format():
     about = read_table(SAMPLE / "output" / "results.xlsx", "About")
     assert {key.text: value.value for key, value in about.rows}["Format"] == STORED["format"] == 1
+
+
+def test_a_log_of_format_2_gives_the_same_certificates_and_its_edits_can_be_withdrawn(tmp_path):
+    session = shutil.copytree(SAMPLE.with_name("log-2"), tmp_path / "elsewhere")
+    logged = calib.log_entries(session)
+    assert {"edit", "revoke", "restore", "withdrawn"} <= {entry.kind for entry in logged}
+    issued = [entry for entry in logged if entry.kind == "issued" and entry.trainee == "Ana"]
+
+    def codes():
+        return [
+            one.certificate and one.certificate.code
+            for one in calib.run(session, pdf=False).assessment.trainees
+        ]
+
+    assert codes() == [issued[1].code, None]
+    assert calib.log_entries(session) == logged
+    calib.undo(session, next(e.number for e in logged if "valid_months: 24 → 6" in e.details), **SIGNED)
+    assert codes() == [issued[0].code, None]

@@ -50,6 +50,14 @@ def test_a_rule_is_signed_even_if_no_verdict_moves_and_other_words_are_not(clien
     assert "Saved." in text(propose(client, f"{AT}settings", "details", next_steps="Ask."))
 
 
+def test_a_rule_cannot_go_unsigned_by_way_of_settings_that_do_not_open(client, day):
+    loose = "[index.PAR]\ntolerance = 60\n"
+    send(client, f"{AT}settings", "text", text=f'{SETTINGS}roster = "gone.csv"\n{loose}')
+    send(client, f"{AT}settings", "text", text=SETTINGS + loose)
+    entry = calib.log_entries(day)[-1]
+    assert (entry.by, "Ben on PAR, from fail to pass" in entry.details) == (SIGNED["by"], True)
+
+
 def test_the_recalls_are_those_of_the_session_as_it_stands(client, day):
     seen = []
     for tolerance in ("11", "12", "11"):

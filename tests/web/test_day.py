@@ -205,3 +205,20 @@ def test_every_file_of_a_dropped_pile_is_read(page, served, root):
     dropped(page, ".drop", pile)
     expect(page.get_by_role("status").first).to_be_visible()
     assert verdicts(calib.check(folder)).items() >= {"Dev": "pass", "Zoë": "fail"}.items()
+
+
+def test_a_change_is_shown_before_it_is_saved(page, look, served, root):
+    folder = spring(root)
+    calib.run(folder, pdf=False)
+    page.goto(f"{served.origin}/sessions/spring/settings")
+    page.get_by_label("Certificates last").fill("6")
+    press(page, "Save the details")
+    expect(page.get_by_text("1 certificate will be withdrawn")).to_be_visible()
+    assert calib.check(folder).settings.valid_months is None
+    page.get_by_label("Reason").fill("The college's new policy")
+    look("announcement")
+    press(page, "Save the change")
+    expect(page.get_by_text("Recall any certificate that was handed to Ana")).to_be_visible()
+    click(page, "Log")
+    expect(page.get_by_role("cell", name="valid_months: none → 6")).to_be_visible()
+    look("log-of-a-change")

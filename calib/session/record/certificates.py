@@ -43,13 +43,14 @@ def certified(
         for trainee in holders.of(entry, session.log, codes)
     }
     trainees = []
+    settings = session.settings.model_copy(update={"index": session.settings.known_indices()})
     for trainee, own in results.items():
         passed = {
             name: one.ruling.by if one.ruling else None for name, one in own.items() if one.verdict == "pass"
         }
         certificate, revocation = None, revoked.get(trainee)
         if passed:
-            printed = Printed.of(session.settings, trainee, passed)
+            printed = Printed.of(settings, trainee, passed)
             certificate = Certificate(codes.code(trainee, printed), printed)
             if revocation and not codes.survived(certificate.code, revocation):
                 certificate = None
@@ -71,14 +72,26 @@ def recalls(assessment: Assessment) -> list[Recall]:
     found = []
     for code, entry in lapsed.items():
         holder = holders.named_in(entry)
-        why = _why(entry, results[holder] if holder else None, code in revoked)
+        why = (
+            _revoked(entry, assessment)
+            if code in revoked
+            else _why(entry, results[holder] if holder else None)
+        )
         found.append(Recall(code, entry.trainee or "", why, None if code in in_force else withdrawn[code]))
     return found
 
 
-def _why(issue: LogEntry, now: TraineeResult | None, revoked: bool) -> str:
-    if revoked:
-        return "it was revoked"
+def _revoked(issue: LogEntry, assessment: Assessment) -> str:
+    barred = [one.name for one in assessment.trainees if one.revocation and one.revocation.code == issue.code]
+    others = listing(name for name in barred if name != issue.trainee)
+    return (
+        f"it was revoked, and none goes to {others}, taken to be the same person"
+        if others
+        else "it was revoked"
+    )
+
+
+def _why(issue: LogEntry, now: TraineeResult | None) -> str:
     if now is None or now.certificate is None:
         other = now and now.revocation
         return (

@@ -38,20 +38,21 @@ def signed_edit(folder: Path, signature: dict[str, str]) -> Iterator[None]:
     """Log what the block does to the session's files as one person's change."""
     with appending(folder) as (log, new):
         before = None
-        with suppress(InputError):  # the change may be what puts the settings right
+        with suppress(InputError):  # the change may be what puts the settings or a sheet right
             before = Version(open_session(folder))
+        before = before if before and before.gathered else None
         pending = unrecorded(before) if before else []
         yield
         after = replace(open_session(folder), log=log.extended(pending))
         new += [*pending, *keep_inputs(after)]
-        if change := _edit(before or _as_recorded(after), Version(after), every_file=True):
+        if change := _edit(before or as_recorded(after), Version(after), every_file=True):
             new.append(change.model_copy(update=signature))
 
 
 def unrecorded(now: Version) -> list[LogEntry]:
     """Entries for all that was done to the files since the log last saw them."""
     entries = keep_inputs(now.session)
-    if entries and now.session.log.entries and (change := _edit(_as_recorded(now.session), now)):
+    if entries and now.session.log.entries and (change := _edit(as_recorded(now.session), now)):
         entries.append(change)
     return entries
 
@@ -75,11 +76,11 @@ def keep_inputs(session: Session) -> list[LogEntry]:
     return entries
 
 
-def _as_recorded(session: Session) -> Version | None:
-    """None if history/ has lost a file."""
+def as_recorded(session: Session) -> Version | None:
+    """None if the log has no files, or history/ has lost one."""
     files = {name: session.version(name, digest) for name, digest in session.log.inputs().items()}
     with suppress(InputError):
-        if None not in files.values():
+        if files and None not in files.values():
             return Version(session.holding({name: content or b"" for name, content in files.items()}))
     return None
 

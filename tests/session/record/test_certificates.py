@@ -72,6 +72,7 @@ def test_a_revocation_follows_the_person(tmp_path, on_sheet, change):
     entry = calib.revoke_certificate(folder, first["Ana Silva"], **SIGNED)
     change(folder)
     assert codes(folder) == {"Ben": first["Ben"]}
+    assert "taken to be the same person" in recalls(calib.check(folder))[0].why
     calib.seal(folder, tmp_path / "a.zip")
     assert [one.code for one in find_certificates(status="revoked")] == [first["Ana Silva"]]
     calib.undo(folder, entry.number, **SIGNED)
