@@ -15,7 +15,7 @@ from calib.web.rules import RuleForm, offered
 from calib.web.views import BOTH, Confirmation, changed, done, found, page, standing
 from calib.wording import count, listing
 from calib.workspace import cases, editing, indices, logos, rosters
-from calib.workspace.sessions import HIDDEN, hide
+from calib.workspace.summaries import HIDDEN, hide
 from calib.workspace.uploads import put
 
 pages = Blueprint("settings", __name__)

@@ -22,33 +22,20 @@ from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import bundled, safe_names, write_whole
 from calib.session.assessment import assess
-from calib.session.dates import refuse_impossible
 from calib.session.folder import BLANK, TEMPLATES, Session, open_session
 from calib.session.gathering import Gathered, gather
-from calib.session.log import LOG_FILE, LogEntry, read_log
+from calib.session.log import LOG_FILE, LogEntry
 from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
 from calib.session.results import Assessment
-from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
+from calib.session.settings import SETTINGS_FILE, Settings
 from calib.sheets.entries import SheetReading
 from calib.sheets.grids import is_sheet_file, read_content
 from calib.sheets.roster import Row
+from calib.workspace.summaries import Listed, summary, written_settings
 
 ITSELF = "~"  # the key of a workspace that is itself a session
 OWN_FOLDER, ARCHIVES = ".calib", "archives"
-HIDDEN = ".hidden-in-app"  # in a session that the list folds away
 ASSESSMENTS_KEPT = 4
-
-
-@dataclass(frozen=True)
-class Listed:
-    key: str
-    title: str
-    date: datetime.date | None = None
-    trainer: str | None = None
-    last_entry: str = ""  # the kind of the log's last entry
-    damaged: bool = False
-    hidden: bool = False
-    resit_of: str | None = None  # the earlier session's ID
 
 
 @dataclass(frozen=True)
@@ -68,7 +55,7 @@ class Standing:
     @cached_property
     def written(self) -> Settings | None:
         """None if the settings file cannot be read."""
-        return _written(self.folder)
+        return written_settings(self.folder)
 
     @property
     def problem(self) -> InputError | None:
@@ -164,7 +151,7 @@ class Workspace:
 
     def sessions(self) -> list[Listed]:
         """The latest first, after those with no date yet."""
-        listed = [_listed(key, folder) for key, folder in sorted(self.folders().items())]
+        listed = [summary(key, folder) for key, folder in sorted(self.folders().items())]
         return sorted(listed, key=lambda one: one.date or datetime.date.max, reverse=True)
 
     def standing(self, folder: Path) -> Standing:
@@ -248,7 +235,7 @@ class Workspace:
 def example_sessions() -> dict[str, str]:
     """Each example's title."""
     folders = (bundled("example_sessions") / name for name in examples())
-    return {folder.name: _listed(folder.name, folder).title for folder in folders if is_session(folder)}
+    return {folder.name: summary(folder.name, folder).title for folder in folders if is_session(folder)}
 
 
 def _judge(session: Session) -> Assessment | InputError:
@@ -267,24 +254,3 @@ def _as_problem(error: Exception) -> InputError:
         "Undo your last change to its settings or sheets. The window in which calib runs has the details."
     )
     return InputError("Something went wrong in calib as it read this session.", remedy)
-
-
-def _written(folder: Path) -> Settings | None:
-    with suppress(InputError, RecursionError):
-        return parse_settings(read_content(folder / SETTINGS_FILE)) if is_session(folder) else Settings()
-    return None
-
-
-def hide(folder: Path, hidden: bool) -> None:
-    write_whole(folder / HIDDEN, b"") if hidden else (folder / HIDDEN).unlink(missing_ok=True)
-
-
-def _listed(key: str, folder: Path) -> Listed:
-    settings, hidden = _written(folder), (folder / HIDDEN).exists()
-    with suppress(InputError):
-        if settings:
-            refuse_impossible(settings.date)
-            last = "".join(entry.kind for entry in read_log(folder).entries[-1:])
-            title, earlier = settings.title or folder.name, settings.resit.session if settings.resit else None
-            return Listed(key, title, settings.date, settings.trainer, last, hidden=hidden, resit_of=earlier)
-    return Listed(key, (settings and settings.title) or folder.name, damaged=True, hidden=hidden)
