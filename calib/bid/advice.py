@@ -26,16 +26,19 @@ def conflict_p(data_only_g: Floats, prior_mean: float, prior_sd: float) -> float
     return float(2 * np.minimum(above, 1 - above))
 
 
-def reasons_from_data(rho: Floats, data_only: Floats, domain: Floats) -> list[Reason]:
-    """From an item's draws with and without the experts, who alone never condemn or rescue it."""
-    if looks_reversed(data_only, domain):
+def reasons_from_data(rho: Floats, data_only: Floats, own: Floats, domain: Floats) -> list[Reason]:
+    """From an item's draws with the experts, without them, and on its own evidence alone.
+
+    Neither the experts nor the other items can condemn or rescue it by themselves.
+    """
+    if looks_reversed(own, domain):
         return ["reversed"]
-    useful, useful_alone = (rho > USEFUL_CORRELATION).mean(), (data_only > USEFUL_CORRELATION).mean()
-    if max(useful, useful_alone) < 1 - LIKELY:
+    useful = (rho > USEFUL_CORRELATION).mean()
+    if max(useful, (own > USEFUL_CORRELATION).mean()) < 1 - LIKELY:
         return ["weak"]
-    if useful < LIKELY:
-        return ["uncertain"]
-    return ["experts_only"] if data_only.mean() < USEFUL_CORRELATION else []
+    if useful >= LIKELY and data_only.mean() < USEFUL_CORRELATION:
+        return ["experts_only"]
+    return ["uncertain"] if useful < LIKELY or own.mean() < USEFUL_CORRELATION else []
 
 
 def reasons_from_experts(i_cvi: float, acceptable: bool) -> list[Reason]:

@@ -25,6 +25,11 @@ def standardise(values: Floats, ddof: int = 1) -> Floats:
     return centred / np.nanstd(centred, axis=-2, ddof=ddof, keepdims=True)
 
 
+def membership_of(domain_of: Ints) -> Floats:
+    """Domains by items, 0 or 1."""
+    return (domain_of == np.arange(domain_of.max() + 1)[:, None]).astype(float)
+
+
 def reduce_answers(standardised: Floats, domain_of: Ints) -> AnswerPatterns:
     given, scores = np.isfinite(standardised), np.nan_to_num(standardised)
     patterns, pattern_of, sizes = np.unique(given, axis=0, return_inverse=True, return_counts=True)
@@ -37,7 +42,7 @@ def reduce_answers(standardised: Floats, domain_of: Ints) -> AnswerPatterns:
         np.repeat(sizes / heights, heights),
         (scores**2).sum(axis=0),
         given.sum(axis=0),
-        domain_of == np.arange(domain_of.max() + 1)[:, None],
+        membership_of(domain_of),
     )
     # Any other type or layout would make Numba compile the model again.
     return AnswerPatterns(*(np.array(field, dtype=float, order="C") for field in fields))

@@ -88,8 +88,9 @@ def _highest_likelihood(posterior: Posterior, observed: Floats) -> Floats:
         sizes, directions = np.linalg.eigh(observed[np.ix_(items, items)])
         components = (directions[:, -2:] * np.sqrt(np.abs(sizes[-2:]))).clip(-0.9, 0.9)
         starts[:2, items] = (components * np.where(components.sum(axis=0) < 0, -1, 1)).T[::-1]
-    density = posterior.density([without_experts(len(observed), "robust")] * 3, likelihood_only=True)
-    columns = np.column_stack([posterior.position_of(np.arctanh(start)) for start in starts])
+    unused = without_experts(posterior.membership, "paper")
+    density = posterior.density([unused] * 3, likelihood_only=True)
+    columns = np.column_stack([posterior.position_of(np.arctanh(start), unused) for start in starts])
     modes, heights = climb(density, columns, posterior.participants)
     return modes[:, np.argmax(heights.round(4))]
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from joblib import Memory
 
-MODEL_FILES = ("model.py", "vine.py", "integral.py", "answers.py")
+MODEL_FILES = ("model.py", "vine.py", "integral.py", "answers.py", "item_priors.py")
 # PyTensor's settings are global, so threads take turns to change them.
 _LINKING = threading.Lock()
 

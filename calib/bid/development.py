@@ -7,11 +7,11 @@ from scipy.special import ndtri
 
 from calib.arrays import Floats, Ints
 from calib.bid import advice
-from calib.bid.answers import standardise
+from calib.bid.answers import membership_of, standardise
 from calib.bid.classical import fit_classical
 from calib.bid.content import ContentValidity, content_validity
 from calib.bid.experts import Cuts, ExpertOpinion, Priors, pool_experts
-from calib.bid.item_priors import ItemPriors, from_experts, without_experts
+from calib.bid.item_priors import ItemPriors, from_experts, panel_sd, without_experts
 from calib.bid.participants import Draws, fit_participants, posterior_modes
 from calib.bid.posterior import Posterior
 from calib.bid.reliability import domain_reliability
@@ -48,6 +48,7 @@ class Instrument:
 @dataclass(frozen=True)
 class _Panel:
     opinion: ExpertOpinion
+    sd: Floats  # of its view of each item's g, as it is used
     prior: ItemPriors
 
 
@@ -67,7 +68,8 @@ def develop(
     progress: Progress = silent,
     sampler: Sampler = "hmc",
 ) -> BidResult:
-    stage = None if instrument.ratings is None else _expert_stage(instrument.ratings, cuts, priors, progress)
+    ratings, membership = instrument.ratings, membership_of(instrument.domain_of)
+    stage = None if ratings is None else _expert_stage(ratings, membership, cuts, priors, progress)
     fits, shifts = None, None
     if instrument.answers is not None:
         answers = instrument.answers * [-1 if item in instrument.reverse else 1 for item in instrument.items]
@@ -93,10 +95,13 @@ def develop(
     )
 
 
-def _expert_stage(ratings: Floats, cuts: Cuts, priors: Priors, progress: Progress) -> _ExpertStage:
+def _expert_stage(
+    ratings: Floats, membership: Floats, cuts: Cuts, priors: Priors, progress: Progress
+) -> _ExpertStage:
     def panel(ratings: Floats, cuts: Cuts) -> _Panel:
         opinion = pool_experts(ratings, cuts, priors)
-        return _Panel(opinion, from_experts(opinion, np.isfinite(ratings).sum(axis=1), priors))
+        sd = panel_sd(opinion, np.isfinite(ratings).sum(axis=1), priors)
+        return _Panel(opinion, sd, from_experts(opinion.g_mean, sd, membership, priors))
 
     experts, without_each = ratings.shape[1], []
     for expert in range(experts if experts > 1 else 0):
@@ -116,7 +121,7 @@ def _fit_all(
     progress: Progress,
     sampler: Sampler,
 ) -> list[ParticipantFit]:
-    wanted = {"Sampling the data alone": without_experts(posterior.membership.shape[1], priors)}
+    wanted = {"Sampling the data alone": without_experts(posterior.membership, priors)}
     if stage:
         wanted["Sampling with the experts"] = stage.chosen.prior
         wanted["Sampling with the other cut points"] = stage.other_cuts.prior
@@ -163,13 +168,12 @@ def _item(at: int, instrument: Instrument, stage: _ExpertStage | None, fits: Fit
     reasons: list[Reason] = []
     conflict_p = None
     if fits:
-        alone = fits.data_only.draws.g[..., at]
-        domain = fits.data_only.draws.g[..., instrument.domain_of == instrument.domain_of[at]]
-        reasons += advice.reasons_from_data(*map(np.tanh, (fits.main.draws.g[..., at], alone, domain)))
+        alone, in_domain = fits.data_only.draws, instrument.domain_of == instrument.domain_of[at]
+        own = alone.own_g[..., at]
+        views = fits.main.draws.g[..., at], alone.g[..., at], own, alone.g[..., in_domain]
+        reasons += advice.reasons_from_data(*map(np.tanh, views))
         if stage:
-            conflict_p = advice.conflict_p(
-                alone, stage.chosen.prior.means[0, at], stage.chosen.prior.sds[0, at]
-            )
+            conflict_p = advice.conflict_p(own, stage.chosen.opinion.g_mean[at], stage.chosen.sd[at])
     if stage:
         reasons += advice.reasons_from_experts(stage.content.i_cvi[at], stage.content.acceptable[at])
     return ItemResult(
@@ -177,8 +181,8 @@ def _item(at: int, instrument: Instrument, stage: _ExpertStage | None, fits: Fit
         domain=instrument.domains[instrument.domain_of[at]],
         declared_reversed=instrument.items[at] in instrument.reverse,
         expert=_expert_view(stage.chosen.opinion, at) if stage else None,
-        prior=_prior_summary(stage.chosen.prior, at) if stage else None,
-        other_cuts_prior=_prior_summary(stage.other_cuts.prior, at) if stage else None,
+        prior=_prior_summary(stage.chosen, at) if stage else None,
+        other_cuts_prior=_prior_summary(stage.other_cuts, at) if stage else None,
         looks_reversed="reversed" in reasons,
         conflict_p=conflict_p,
         conflict=conflict_p is not None and conflict_p < advice.CONFLICT_P,
@@ -192,8 +196,8 @@ def _expert_view(opinion: ExpertOpinion, at: int) -> ExpertView:
     return ExpertView(*(float(values[at]) for values in moments))
 
 
-def _prior_summary(prior: ItemPriors, at: int) -> PriorSummary:
-    mean, sd = prior.means[0, at], prior.sds[0, at]
+def _prior_summary(panel: _Panel, at: int) -> PriorSummary:
+    mean, sd = panel.opinion.g_mean[at], panel.sd[at]
     rho = np.tanh(mean + sd * ndtri((np.arange(1000) + 0.5) / 1000))
     low, high = np.tanh(mean + sd * ndtri([0.025, 0.975])).tolist()
     return PriorSummary(float(rho.mean()), (low, high), float(sd**-2))

@@ -1,48 +1,96 @@
-"""The prior on each item's g = atanh(correlation) that the participant stage starts from."""
+"""The prior on each item's g = atanh(correlation) that the participant stage starts from.
 
-from dataclasses import dataclass
+Reliability adds up the items' squares. Independent priors put no weight on "they are all weak", so in a
+small sample every item's doubt would add to it. The robust prior therefore pools a domain's items: they share
+a level and a spread, which the answers teach. docs/instruments.md gives the formulas and how well they do.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from calib.arrays import Floats, Ints
 from calib.bid.experts import ExpertOpinion, Priors
 
+PAPER_VAGUE_SD = 3.0
 PARTICIPANTS_PER_EXPERT = 5
 TRUST_IN_EXPERTS = 0.8
-VAGUE_SD: dict[Priors, float] = {"robust": 1.0, "paper": 3.0}
+SHARED_ERROR = 0.25  # of the variance of the panel's view of an item, this much does not average out
+USUAL_DIFFERENCE = 0.25  # the SD of items' g, against which the panel's ranking of them is weighed
+VAGUE_LEVEL_SD = 0.7
+# Shared out among a domain's items, so that their number alone adds nothing to reliability.
+# Shared any thinner, the chains would stick where the items coincide.
+LEAST_VARIANCE, MOST_SHARES = 0.08, 25
+LOG_SPREAD = (-0.5, 1.0)  # mean and SD
+SPREAD_PER_LEVEL = 4  # stronger items differ more
+STRAY_CHANCE, STRAY_WIDENING = 0.07, 1.8
 
 
-@dataclass(frozen=True)
-class ItemPriors:
-    """A mixture of two normals per item; each array is 2 by items. The experts' view comes first."""
+class ItemPriors(NamedTuple):
+    """See `components`. Where items are independent, no domain has a level."""
 
-    weights: Floats
-    means: Floats
-    sds: Floats
+    mean: Floats  # by item
+    sd: Floats  # by item
+    pattern: Floats  # by item: its multiple of the level
+    widening: Floats  # by item
+    level_mean: Floats  # by domain: what the experts expect
+    level_sd: Floats  # by domain
 
-
-def mixture(weight: float, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> ItemPriors:
-    """Each component is (means, SDs); `weight` goes to the first."""
-    means, sds = np.stack([first, second], axis=1)
-    return ItemPriors(np.outer([weight, 1 - weight], np.ones(means.shape[1])), means, sds)
-
-
-def normal(means: Floats, sds: Floats) -> ItemPriors:
-    return mixture(0.5, (means, sds), (means, sds))
+    @property
+    def pooled(self) -> bool:
+        return len(self.level_mean) > 0
 
 
-def without_experts(items: int, priors: Priors) -> ItemPriors:
-    return normal(*_vague(items, priors))
+def components(prior: ItemPriors, level: Any, log_spread: Any, membership: Any, xp: Any = np) -> Any:
+    """The (mean, variance) of each item's g if it is like the others, and if it is a stray.
+
+    A stray, such as a reverse-keyed item, is as large as the others but of either sign.
+    Every array has copies on its last axis. `xp` is NumPy or PyTensor.
+    """
+    to_items = membership[: level.shape[0]].T
+    item_level = xp.dot(to_items, level)
+    variance = prior.sd**2 * (
+        1 + xp.dot(to_items, xp.exp(2 * log_spread) * (1 + (SPREAD_PER_LEVEL * level) ** 2))
+    )
+    alike = prior.mean + prior.pattern * item_level, variance
+    return alike, (prior.mean, prior.widening**2 * (variance + item_level**2))
 
 
-def from_experts(opinion: ExpertOpinion, raters: Ints, priors: Priors) -> ItemPriors:
-    """The paper takes the panel at its word; `robust` caps its worth and allows that it is wrong."""
+def log_normal(value: Any, mean: Any, variance: Any, xp: Any = np) -> Any:
+    """The log density, less its constant."""
+    return -((value - mean) ** 2 / variance + xp.log(variance)) / 2
+
+
+def independent(means: Floats, sds: Floats) -> ItemPriors:
+    return ItemPriors(means, sds, np.zeros(len(means)), np.ones(len(means)), np.zeros(0), np.zeros(0))
+
+
+def _pooled(membership: Floats, pattern: Floats, level_mean: Floats, level_sd: Floats) -> ItemPriors:
+    zeros = np.zeros(len(pattern))
+    least = LEAST_VARIANCE / np.minimum(membership.sum(axis=1) @ membership, MOST_SHARES)
+    return ItemPriors(zeros, np.sqrt(least), pattern, zeros + STRAY_WIDENING, level_mean, level_sd)
+
+
+def without_experts(membership: Floats, priors: Priors) -> ItemPriors:
+    domains, items = membership.shape
     if priors == "paper":
-        return normal(opinion.g_mean, opinion.g_sd)
-    least_sd = (PARTICIPANTS_PER_EXPERT * np.maximum(raters, 1)) ** -0.5
-    capped = opinion.g_mean, np.maximum(opinion.g_sd, least_sd)
-    return mixture(TRUST_IN_EXPERTS, capped, _vague(len(raters), priors))
+        return independent(np.zeros(items), np.full(items, PAPER_VAGUE_SD))
+    return _pooled(membership, np.ones(items), np.zeros(domains), np.full(domains, VAGUE_LEVEL_SD))
 
 
-def _vague(items: int, priors: Priors) -> tuple[Floats, Floats]:
-    return np.zeros(items), np.full(items, VAGUE_SD[priors])
+def panel_sd(opinion: ExpertOpinion, raters: Ints, priors: Priors) -> Floats:
+    """The paper takes the panel at its word; `robust` caps its worth."""
+    if priors == "paper":
+        return opinion.g_sd
+    return np.maximum(opinion.g_sd, (PARTICIPANTS_PER_EXPERT * np.maximum(raters, 1)) ** -0.5)
+
+
+def from_experts(means: Floats, sds: Floats, membership: Floats, priors: Priors) -> ItemPriors:
+    """Under `robust` the panel says how strong a domain is, and which of its items are the stronger."""
+    if priors == "paper":
+        return independent(means, sds)
+    sizes = membership.sum(axis=1)
+    level, variance = membership @ means / sizes, membership @ sds**2 / sizes
+    heed = USUAL_DIFFERENCE**2 / (USUAL_DIFFERENCE**2 + sds**2)
+    pattern = 1 + heed * (means / (level @ membership) - 1)
+    return _pooled(membership, pattern, level, np.sqrt(variance * (SHARED_ERROR + 1 / sizes)))

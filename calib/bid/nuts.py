@@ -36,7 +36,7 @@ def sample_with_pymc(
 
         from calib.bid.model import model_of
 
-        with model_of(posterior.prior_columns([prior]), posterior.answers, posterior.vine) as model:
+        with model_of(*posterior.inputs([prior])) as model:
             names = [variable.name for variable in model.value_vars]
             trace = pm.sample(
                 draws,

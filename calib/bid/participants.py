@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.special import expit, logit
 
 from calib.arrays import Floats
 from calib.bid.convergence import Convergence, check_convergence
-from calib.bid.item_priors import ItemPriors
+from calib.bid.item_priors import STRAY_CHANCE, ItemPriors, components, log_normal
 from calib.bid.modes import climb, covariance_at
 from calib.bid.nuts import sample_with_pymc
 from calib.bid.posterior import Posterior
-from calib.bid.reliability import domain_reliability, entire_reliability, reliability_less_noise
+from calib.bid.reliability import domain_reliability, entire_reliability
 from calib.bid.sampler import CHAINS, Effort, Sampler, sample
 from calib.progress import Progress, silent
 
-EFFORTS = (Effort(150, 600, 0.9), Effort(500, 1500, 0.96, 1.5), Effort(1000, 4000, 0.99, 2))
+# A pooled fit that falls short needs more draws; an independent one needs small steps through its long tails.
+EFFORTS = (Effort(150, 600, 0.9), Effort(300, 2500, 0.9), Effort(1000, 5000, 0.97, 1.5))
+INDEPENDENT_EFFORTS = (Effort(150, 600, 0.9), Effort(500, 1500, 0.96, 1.5), Effort(1000, 4000, 0.99, 2))
 FARTHEST_START = 2.0
 
 
@@ -25,10 +28,10 @@ class Draws:
     """The draws are chains by draws, then as noted."""
 
     g: Floats  # by items
+    own_g: Floats  # by items, each as if it alone were not pooled with the others; in no order
     correlations: Floats  # by pairs of domains: (1, 2), (1, 3), …, (2, 3), …
     entire_reliability: Floats
     domain_reliability: Floats  # by domains
-    reliability_less_noise: Floats  # one figure per domain
     convergence: Convergence
 
     @property
@@ -41,8 +44,9 @@ def posterior_modes(posterior: Posterior, priors: Sequence[ItemPriors], best_fit
 
     A prior that contradicts the data can leave a negligible local mode where the data alone would be.
     """
-    from_data = [best_fit.clip(-FARTHEST_START, FARTHEST_START)] * len(priors)
-    from_prior = [posterior.position_of(prior.means[0].clip(0.3, 1)) for prior in priors]
+    fit = posterior.split(best_fit.clip(-FARTHEST_START, FARTHEST_START))
+    from_data = [posterior.position_of(fit.g, prior, fit.partials) for prior in priors]
+    from_prior = [posterior.position_of(prior.mean.clip(0.3, 1), prior) for prior in priors]
     density = posterior.density([*priors, *priors])
     modes, heights = climb(density, np.column_stack(from_data + from_prior), posterior.participants)
     data_heights, prior_heights = np.split(heights, 2)
@@ -57,33 +61,54 @@ def fit_participants(
     progress: Progress = silent,
     stage: str = "Sampling",
     sampler: Sampler = "hmc",
+    efforts: Sequence[Effort] = (),
 ) -> Draws:
     (mode,) = posterior_modes(posterior, [prior], best_fit)
     covariance = covariance_at(posterior.density([prior] * len(mode)), mode)
     density = posterior.density([prior] * CHAINS)
-    for attempt, effort in enumerate(EFFORTS, 1):
+    efforts = efforts or (EFFORTS if prior.pooled else INDEPENDENT_EFFORTS)
+    for attempt, effort in enumerate(efforts, 1):
         report = partial(progress, stage if attempt == 1 else f"{stage}, attempt {attempt}")
         if sampler == "nuts":
             positions, divergences = sample_with_pymc(posterior, prior, mode, effort, rng, report)
         else:
             positions, divergences = sample(density, mode, covariance, effort, rng, report)
-        draws = _read(posterior, positions, mode, divergences, attempt)
+        draws = _read(posterior, prior, positions, mode, divergences, attempt)
         if draws.convergence.ample:
             break
     return draws
 
 
-def _read(posterior: Posterior, positions: Floats, mode: Floats, divergences: int, attempt: int) -> Draws:
+def _read(
+    posterior: Posterior, prior: ItemPriors, positions: Floats, mode: Floats, divergences: int, attempt: int
+) -> Draws:
     # Facing the mode, whose loadings sum positive, also works where half the items run backwards and the
     # sign of a draw's own sum would be a toss of a coin.
     facing = posterior.read(mode[None])[0][0]
-    g, matrices = posterior.read(positions.reshape(-1, len(mode)), facing)
+    flat = positions.reshape(-1, len(mode))
+    g, matrices = posterior.read(flat, facing)
+    own_g = _unpooled(posterior, prior, flat, g).reshape(*positions.shape[:2], -1)
     rows, columns = np.triu_indices(posterior.domains, 1)
     entire = entire_reliability(g, matrices, posterior.membership)
     by_domain = domain_reliability(g, posterior.membership)
-    less_noise = reliability_less_noise(g, posterior.membership)
     quantities = np.column_stack([g, matrices[:, rows, columns], entire, by_domain])
     quantities = quantities.reshape(*positions.shape[:2], -1)
-    g, pairs, entire, by_domain = np.split(quantities, [g.shape[1], len(mode), len(mode) + 1], axis=2)
-    convergence = check_convergence(quantities, divergences, attempt)
-    return Draws(g, pairs, entire[..., 0], by_domain, less_noise, convergence)
+    g, pairs, entire, by_domain = np.split(
+        quantities, np.cumsum([posterior.items, posterior.pairs, 1]), axis=2
+    )
+    return Draws(
+        g, own_g, pairs, entire[..., 0], by_domain, check_convergence(quantities, divergences, attempt)
+    )
+
+
+def _unpooled(posterior: Posterior, prior: ItemPriors, positions: Floats, g: Floats) -> Floats:
+    """Each item's draws of g, resampled by the chance that it is a stray in them.
+
+    That is its posterior given that it is one, so good neighbours cannot hide a useless or backward item.
+    """
+    at = posterior.split(positions.T)
+    alike, stray = components(posterior.inputs([prior])[0], at.level, at.log_spread, posterior.membership)
+    totals = expit(logit(STRAY_CHANCE) + log_normal(at.g, *stray) - log_normal(at.g, *alike)).cumsum(axis=1)
+    evenly = (np.arange(len(g)) + 0.5) / len(g)
+    chosen = np.column_stack([np.searchsorted(total, evenly * total[-1]) for total in totals])
+    return np.take_along_axis(g, chosen, axis=0)

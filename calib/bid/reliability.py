@@ -12,15 +12,6 @@ def domain_reliability(g: Floats, membership: Floats) -> Floats:
     return 1 - 1 / (1 + _information(g, membership))
 
 
-def reliability_less_noise(g: Floats, membership: Floats) -> Floats:
-    """Each domain's, from draws by items. Doubt about an item adds to its square, and so to reliability.
-
-    Over many items that lets random answers look reliable, so here the doubt is taken off instead.
-    """
-    information = (np.sinh(g.mean(axis=0)) ** 2 - g.var(axis=0)) @ membership.T
-    return 1 - 1 / (1 + information.clip(0))
-
-
 def entire_reliability(g: Floats, correlations: Floats, membership: Floats) -> Floats:
     """Equation 13, 1 − |Σ|/|R| (Alonso et al. 2010), by the matrix determinant lemma."""
     ratio = np.eye(len(membership)) + correlations * _information(g, membership)[..., None]

@@ -205,11 +205,7 @@ class BidResult(Tabular):
             ],
             "reliability": fit and fit.reliability,
             "domains": [
-                {
-                    "name": name,
-                    "reliability": fit and fit.domain_reliability[at],
-                    "reliability_less_noise": fit and fit.draws.reliability_less_noise[at],
-                }
+                {"name": name, "reliability": fit and fit.domain_reliability[at]}
                 for at, name in enumerate(self.domains)
             ],
             "domain_correlations": [{"domains": pair, **plain(value)} for pair, value in pairs],

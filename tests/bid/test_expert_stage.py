@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from calib.bid.content import content_validity
 from calib.bid.experts import pool_experts
-from calib.bid.item_priors import from_experts
+from calib.bid.item_priors import panel_sd
 
 ROBUST = "sigma_halfnormal_0.5_and_g_prior_mean_0.5_sd_0.5"
 CASES = ["sociability_n60", "conscientiousness_reversed_n60", "abilities_3factor_n145"]
@@ -79,7 +79,7 @@ def test_a_large_panel_recovers_what_it_believes():
 def test_only_the_robust_prior_caps_a_unanimous_panel():
     ratings, raters = np.full((10, 6), 3.0), np.full(10, 6)
     worth = {
-        priors: from_experts(pool_experts(ratings, "cohen", priors), raters, priors).sds[0] ** -2
+        priors: panel_sd(pool_experts(ratings, "cohen", priors), raters, priors) ** -2
         for priors in ("paper", "robust")
     }
     assert worth["robust"] == pytest.approx(30)

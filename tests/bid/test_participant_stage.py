@@ -27,13 +27,13 @@ def test_the_compiled_model_is_the_normal_density_of_the_answers_given(domains):
     values[:25][rng.random((25, 12)) < 0.2] = np.nan
     values[:3, :4] = np.nan
     posterior = Posterior(values, np.arange(12) % domains)
-    prior = item_priors.mixture(0.8, (np.full(12, 0.7), np.full(12, 0.2)), (np.zeros(12), np.ones(12)))
+    prior = item_priors.independent(np.full(12, 0.7), np.full(12, 0.2))
 
     def expected(position):
         shares, g = expit(position[: posterior.pairs]), position[posterior.pairs :]
         correlations = correlation_matrices(shares[:, None], posterior.vine, domains)[..., 0]
         implied = reliability.implied_correlations(np.tanh(g), correlations, posterior.membership)
-        total = np.log(0.8 * stats.norm.pdf(g, 0.7, 0.2) + 0.2 * stats.norm.pdf(g)).sum()
+        total = stats.norm.logpdf(g, 0.7, 0.2).sum()
         total += (posterior.vine.shapes * np.log(shares * (1 - shares))).sum()
         for row, given in zip(values, np.isfinite(values), strict=True):
             total += stats.multivariate_normal.logpdf(row[given], cov=implied[np.ix_(given, given)])
@@ -46,6 +46,23 @@ def test_the_compiled_model_is_the_normal_density_of_the_answers_given(domains):
     for slope, nudge in zip(slopes, 1e-6 * np.eye(len(positions))[..., None], strict=True):
         rise = density(positions + nudge)[0] - density(positions - nudge)[0]
         assert slope == pytest.approx(rise / 2e-6, abs=1e-4)
+
+
+def test_each_domain_is_pooled_apart_from_the_others():
+    """With uncorrelated domains, the density of the whole is that of its parts."""
+    rng, z, domain_of = np.random.default_rng(0), standardise(answers(40, [0.6] * 9)), np.arange(9) % 2
+    z[rng.random(z.shape) < 0.1] = np.nan
+    means, sds = rng.uniform(0.3, 1, 9), rng.uniform(0.2, 0.4, 9)
+    (level, log_spread), (g, log_scale) = rng.normal(0, 0.6, (2, 2, 2)), rng.normal(0.2, 0.4, (2, 9, 2))
+
+    def rise(domains):
+        items, partials = np.isin(domain_of, domains), np.zeros((len(domains) - 1, 2))
+        posterior = Posterior(z[:, items], domain_of[items] - domains[0])
+        prior = item_priors.from_experts(means[items], sds[items], posterior.membership, "robust")
+        position = np.vstack([partials, level[domains], log_spread[domains], g[items], log_scale[items]])
+        return np.diff(posterior.density([prior] * 2)(position)[0])
+
+    assert rise([0, 1]) == pytest.approx(rise([0]) + rise([1]))
 
 
 def test_domain_correlations_are_uniform_over_matrices():
@@ -64,7 +81,7 @@ def test_draws_match_a_brute_force_integral():
     weights = np.exp(-(fit + (g**2).sum(axis=1)) / 2)
     entire = 1 - (1 - rho**2).prod(axis=1) / np.linalg.det(implied)
 
-    posterior, prior = Posterior(z, np.zeros(3, dtype=int)), item_priors.without_experts(3, "robust")
+    posterior, prior = Posterior(z, np.zeros(3, dtype=int)), item_priors.independent(np.zeros(3), np.ones(3))
     draws = participants.fit_participants(posterior, prior, np.ones(3), np.random.default_rng(0))
     assert draws.convergence.ample
     assert draws.rho.mean(axis=(0, 1)) == pytest.approx(np.average(rho, axis=0, weights=weights), abs=0.01)
@@ -114,6 +131,6 @@ def test_each_check_alone_makes_a_fit_unreliable(r_hat, ess, divergences):
 def test_a_poor_fit_is_retried_until_it_is_ample(monkeypatch):
     monkeypatch.setattr(participants, "EFFORTS", (Effort(20, 20, 0.9), *participants.EFFORTS))
     posterior = Posterior(standardise(answers(200, [0.6] * 6)), np.zeros(6, dtype=int))
-    prior = item_priors.without_experts(6, "robust")
+    prior = item_priors.without_experts(posterior.membership, "robust")
     found = participants.fit_participants(posterior, prior, np.ones(6), np.random.default_rng(0)).convergence
     assert (found.attempts, found.ample) == (2, True)

@@ -42,7 +42,7 @@ def warnings(result: BidResult) -> list[str]:
     if more := len(result.warnings[MOST_NAMES:]):
         lines.append(f"And {count(more, 'more unusual answer')}.")
     if result.fits:
-        for check in (_sampling, _noise, _keying, _conflicts, _leaning, _weighting, _model):
+        for check in (_sampling, _keying, _conflicts, _leaning, _weighting, _model):
             lines += check(result, result.fits)
     return lines
 
@@ -58,23 +58,6 @@ def helped(result: BidResult, fits: Fits) -> list[str]:
     """The domains that pass only with the experts."""
     means = _means(result, fits.main, fits.data_only)
     return [name for name, joined, alone in means if alone <= GOOD_RELIABILITY < joined]
-
-
-def overstated(result: BidResult, fits: Fits) -> list[tuple[str, float, float]]:
-    """The domains whose reliability owes much to noise: each one's name, and the figure with and without."""
-    both = zip(
-        result.domains, fits.main.domain_reliability, fits.main.draws.reliability_less_noise, strict=True
-    )
-    return [(name, given.mean, less) for name, given, less in both if given.mean - less > NOTABLE_SHIFT]
-
-
-def _noise(result: BidResult, fits: Fits) -> Iterator[str]:
-    for name, given, less in overstated(result, fits):
-        yield (
-            f"Reliability{of_domains(result, [name])} is probably overstated: with few respondents, even "
-            f"unrelated items add to it. Without that, it is nearer {figure(less)} than {figure(given)}. "
-            "Collect more answers."
-        )
 
 
 def _means(

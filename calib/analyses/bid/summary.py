@@ -3,9 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from calib.analyses.bid.cautions import figure, helped, of_domains, overstated, quoted, warnings
+from calib.analyses.bid.cautions import figure, helped, of_domains, quoted, warnings
 from calib.bid.advice import USEFUL_CORRELATION
-from calib.bid.reliability import GOOD_RELIABILITY
 from calib.bid.result import BidResult, Fits, ItemResult, Reason
 from calib.wording import chance, count, interval, number, percent
 
@@ -33,11 +32,6 @@ class BidSummary:
             return f"The experts support {kept} of {count(len(items), 'item')}", tone
         if not fits.reliable:
             return "These figures are unreliable: the sampling did not settle", "bad"
-        if any(less <= GOOD_RELIABILITY < given for _, given, less in overstated(self.result, fits)):
-            return (
-                "There are too few respondents for these items: reliability is probably overstated",
-                "caution",
-            )
         if backwards := [item.name for item in items if item.looks_reversed]:
             return f"Check the scoring of {quoted(backwards, 3)} before using these figures", "caution"
         if self.result.warnings:
