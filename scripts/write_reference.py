@@ -18,7 +18,9 @@ def commands(command=None, parent=None, name="calib"):
     context = typer.Context(command, parent, name, terminal_width=110, max_content_width=110)
     if not hasattr(command, "commands"):
         return f"\n## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    return "".join(commands(inner, context, word) for word, inner in command.commands.items())
+    return "".join(
+        commands(command.resolve_command(context, [word])[1], context, word) for word in command.commands
+    )
 
 
 def functions():

@@ -8,22 +8,12 @@ from typing import Annotated
 
 import typer
 
-from calib.cli import agree, archive, bid, cat, irt, new, plan, priors, records, run, serve
-from calib.cli.common import note
+from calib.cli.listing import ListedCommands, plain_typer
 from calib.errors import InputError
 
 UNUSABLE_INPUT = 2
 
-app = typer.Typer(
-    rich_markup_mode=None, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
-)
-for commands in (run, new, records, agree, plan, bid, priors, irt, cat, archive, serve):
-    app.add_typer(commands.app)
-
-simulate = typer.Typer(help="Repeat the papers' simulation studies with your settings.", no_args_is_help=True)
-simulate.add_typer(bid.simulate)
-simulate.add_typer(cat.simulate)
-app.add_typer(simulate, name="simulate")
+app = plain_typer(cls=ListedCommands)
 
 
 def _show_version(asked: bool) -> None:
@@ -55,5 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="calib")
     except InputError as error:
+        from calib.cli.common import note
+
         note(f"Error: {error}")
         sys.exit(UNUSABLE_INPUT)

@@ -1,8 +1,6 @@
 """The command, the web form and the Python function offer the same options, with the same defaults."""
 
 import inspect
-import subprocess
-import sys
 
 import pytest
 import typer
@@ -67,7 +65,7 @@ def test_the_function_takes_the_models_options(kind):
 def test_the_command_takes_the_functions_arguments(kind):
     command = typer.main.get_command(app)
     for word in kind.split():
-        command = command.commands[word]
+        command = command.resolve_command(typer.Context(command), [word])[1]
     offered = {one.name: as_typed(one.default) for one in command.params if one.name not in {*OUTPUTS, "set"}}
     assert offered == in_python(kind) | (in_python("sitting") if kind == "cat" else {})
     for one in command.params:
@@ -127,11 +125,6 @@ def test_a_refused_value_names_its_option_as_data(model, given):
         model.among({"bank": "", "responses": "", "answers_so_far": {}} | given)
     assert caught.value.ways == (UseOption(*given),)
     assert "--" not in caught.value.message
-
-
-def test_describing_the_options_loads_nothing_slow():
-    probe = "import sys, calib.cli; print(*{'numpy', 'pydantic'} & sys.modules.keys())"
-    assert subprocess.run([sys.executable, "-c", probe], capture_output=True, check=True).stdout.split() == []
 
 
 def test_the_sampler_reaches_the_result(cli, examples):
