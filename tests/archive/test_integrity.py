@@ -151,6 +151,12 @@ def test_a_damaged_zip_never_passes_with_other_content(sealed, checked, tmp_path
 def test_what_is_no_archive_is_unusable(sealed, tmp_path, cli):
     (tmp_path / "cut.zip").write_bytes(sealed.archive.read_bytes()[:5000])
     write_zip(tmp_path / "other.zip", {"notes.txt": b""})
-    for name, said in {"cut.zip": "cut short", "other.zip": "not a calib", "": "folder", "x": "read"}.items():
+    (tmp_path / "no").mkdir()
+    for name, said in {
+        "cut.zip": "cut short",
+        "other.zip": "not a calib",
+        "no": "No archive",
+        "x": "read",
+    }.items():
         outcome = cli("verify", tmp_path / name)
         assert (outcome.status, said in outcome.err) == (2, True)
