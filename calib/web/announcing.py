@@ -41,7 +41,7 @@ def edited(action: Action) -> Response | None:
     if request.method != "POST" or sent_before():
         return submitted(action)
     session, proposal = standing().session, g.get("proposal")
-    state = session and session.state
+    state = session.state if session else None
     if proposal and proposal.state == state:
         if not proposal.outlook.needs_signature:
             return submitted(action)

@@ -8,8 +8,9 @@ from calib.day.blanks import has_blanks
 from calib.errors import InputError
 from calib.sheets.grids import read_content, read_sheets
 from calib.web import session_fields as fields
+from calib.web.announcing import edited
 from calib.web.forms import Field, FieldError, given, read, typed, uploads
-from calib.web.views import BOTH, Confirmation, changed, download, page, paged, standing, submitted
+from calib.web.views import BOTH, Confirmation, changed, download, page, paged, standing
 from calib.wording import count, listing
 from calib.workspace import downloads, editing, typed_sheets
 from calib.workspace import uploads as files
@@ -57,7 +58,7 @@ def _act() -> str:
 
 @pages.route("/sheets", methods=BOTH)
 def all_files() -> Response:
-    if response := submitted(_act):
+    if response := edited(_act):
         return response
     readings = defaultdict(list)
     for reading in standing().readings:
@@ -80,7 +81,7 @@ def one_file() -> Response:
         editing.change_settings(g.folder, read(fields.SHEET, changed=True), ("sheet", key))
         return changed(".one_file", "Saved. The sheet was read again.", name=name, tab=tab or None)
 
-    if response := submitted(settle):
+    if response := edited(settle):
         return response
     try:
         sheets = read_sheets(path, name)
@@ -138,6 +139,6 @@ def type_in() -> Response:
         said = f"Saved {grid.name} for {grid.trainee or 'the standard'}."
         return changed(".type_in", Confirmation([said], warnings), last=grid.name)
 
-    return submitted(save) or page(
+    return edited(save) or page(
         "grid", grid=grid, names=names, faults=grid.faults(scores) if "error" in g else {}
     )

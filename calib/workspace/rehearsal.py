@@ -63,7 +63,9 @@ def scratch_copy(now: Standing) -> Iterator[Path]:
 
 def outlook(before: Standing, after: Standing) -> Outlook:
     recalled = new_recalls(before.assessment, after.assessment) if after.assessment else []
-    obstacle = after.problem if before.verdicts else None
+    obstacle = None
+    if before.verdicts and after.error:
+        obstacle = after.problem or InputError("No trainee's scores will be left.")
     at_stake = bool(recalled or (obstacle and before.session and before.session.log.outstanding()))
     # While the files could not be read, the last version that could be stands for them.
     earlier = Version(before.session, before.assessment) if before.session else None

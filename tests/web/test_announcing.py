@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import calib
+from calib.archive import sealing
 from tests.sessions import SIGNED, par_session, rater, verdicts
 from tests.web.pages import SETTINGS, at_fault, file, form, propose, send, spring, text
 
@@ -151,3 +152,30 @@ def test_archives_are_numbered_from_the_log(app, root):
     shutil.rmtree(root / "archives")
     sealer.seal(folder, calib.check(folder).state, "Lead", lambda *_: None)
     assert [path.name for path in (root / "archives").iterdir()] == ["day-2.zip"]
+
+
+def test_a_seal_that_was_cut_short_is_finished_and_not_doubled(app, root, monkeypatch):
+    folder, sealer = par_session(root / "day", {"Ana": rater(0)}), app.extensions["calib"].sealer
+    state, deposit = calib.run(folder, pdf=False).assessment.state, sealing.deposit
+
+    def killed(*arguments):
+        deposit(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(sealing, "deposit", killed)
+        calib.seal(folder, root / "archives" / "day-1.zip")
+    assert "cut short is finished" in sealer.seal(folder, state, "Lead", lambda *_: None)[-1]
+    assert [one.file for one in calib.log_entries(folder) if one.kind == "sealed"] == ["day-1.zip"]
+
+
+def test_a_revocation_outlasts_a_corrected_name_and_a_merge(client, day):
+    send(client, f"{AT}settings", "trainees", trainees="Ana\nBen\nCy")
+    calib.run(day, pdf=False)
+    send(client, f"{AT}corrections", "revoke", SIGNED, code=code(day))
+    send(client, f"{AT}settings", "trainees", trainees="Joana\nBen\nCy")
+    [finding] = [one for one in calib.check(day).findings if one.kind == "unlisted"]
+    send(client, f"{AT}findings/{finding.id}", "rename", meant="Joana")
+    joana = calib.run(day, pdf=False).assessment.trainee("Joana")
+    assert (joana.verdict, joana.certificate) == ("pass", None)
+    assert "none goes to Joana" in text(client.get(AT))

@@ -254,7 +254,9 @@ def test_every_page_of_a_broken_session_says_what_is_wrong(client, folder, damag
 def test_a_file_that_is_brought_back_is_read_as_before(client, root):
     settings = '[sheet."scores.xlsx"]\nignore = ["Ben"]\n'
     folder = par_session(root / "kept", {"Ana": rater(0), "Ben": rater(1)}, settings)
-    client.post("/sessions/kept/sheets", data={"do": "aside", "file": "scores.xlsx"})
+    asked = client.post("/sessions/kept/sheets", data={"do": "aside", "file": "scores.xlsx"})
+    assert "No trainee's scores will be left" in text(asked)
+    send(client, asked, "confirm", SIGNED)
     assert "Ben" not in (folder / "session.toml").read_text()
     [held] = (folder / ".set-aside").iterdir()
     client.post("/sessions/kept/sheets", data={"do": "back", "held": held.name})
