@@ -65,7 +65,7 @@ class Hand:
 
     def ids(self, cases):
         spelling = self.pick([int, "{:02d}".format, "Case {}".format, " {} ".format, "{}.0".format])
-        return [(case, spelling(case)) for case in self.shuffled(cases)]
+        return [(case, case if isinstance(case, str) else spelling(case)) for case in self.shuffled(cases)]
 
     def score(self, value):
         return self.pick([value, value, f" {value} ", str(value).replace(".", ",")])

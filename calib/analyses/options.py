@@ -108,6 +108,26 @@ def about(name: str) -> Iterator[None]:
         raise
 
 
+def declared_columns(given: Sequence[str] | Mapping[str, str | Sequence[str]]) -> dict[str, list[str]]:
+    """Headings by role, from texts such as `case=Child` or from a mapping."""
+    pairs = (
+        given.items()
+        if isinstance(given, Mapping)
+        else [text.partition("=")[::2] for text in ([given] if isinstance(given, str) else given)]
+    )
+    columns: dict[str, list[str]] = {}
+    for typed, headings in pairs:
+        role = typed.strip().lower().replace("rater", "trainee")
+        if role not in COLUMN_ROLES or not headings:
+            remedy = f"Write a role, = and a heading. The roles are {listing(COLUMN_ROLES)}."
+            raise InputError(
+                f'"{typed}" does not say what a column is.', remedy, UseOption("column", "case=Child")
+            )
+        columns.setdefault(role, []).extend([headings.strip()] if isinstance(headings, str) else headings)
+    return columns
+
+
+COLUMN_ROLES = ("case", "trainee", "score", "standard", "item", "round", "index", "group")
 ANSWERS = "A row per respondent: an ID, then a column per item."
 ABOVE_ZERO, FINITE = math.nextafter(0, 1), math.nextafter(math.inf, 0)
 
@@ -134,6 +154,16 @@ Missing = Annotated[
 ]
 Ignore = Annotated[
     Sequence[str], Option("Columns to leave out", "repeated", more=True, setting="ignore", metavar="HEADING")
+]
+Columns = Annotated[
+    Sequence[str] | Mapping[str, str | Sequence[str]],
+    Option(
+        "What a column is",
+        "repeated",
+        f"Such as case=Child. The roles are {', '.join(COLUMN_ROLES)}.",
+        more=True,
+        metavar="ROLE=HEADING",
+    ),
 ]
 Seed = Annotated[
     int,

@@ -1,6 +1,7 @@
 """The agreement statistics for any table of ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.agree.comparison import Comparison
 from calib.analyses.agree.job import compare_ratings
@@ -20,12 +21,18 @@ def agree(
     cutoff: str | float | None = None,
     missing: Sequence[str | float] = (),
     ignore: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    layout: Literal["cases-down", "cases-across", "counts"] | None = None,
+    raters: Sequence[str] = (),
+    cases: Sequence[str] = (),
+    hidden: Literal["count", "skip"] | None = None,
 ) -> Comparison:
     """Compare each rater with the standard, if there is one, and the whole panel with itself.
 
     `source` is a file or a DataFrame in any layout that a session takes. `categories` lists a graded scale in
     order. `standard` names the rater to take as the standard. `index` picks one of several indices in a
-    file, and brings a built-in index's tolerance and range.
+    file, and brings a built-in index's tolerance and range. Where it is unclear what a row or column is, the
+    error names the argument that answers it, such as `column={"case": "Child"}` or `layout="counts"`.
 
     >>> import pandas as pd
     >>> table = pd.DataFrame({"Case": [1, 2, 3, 4], "Standard": [10, 20, 30, 40], "Ana": [11, 19, 33, 41]})

@@ -1,12 +1,14 @@
 """Judge the sealed sheets again under the sealed rules, and compare all that the archive says with that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
 from calib.archive.differences import ABSENT, Difference, differences, in_words
 from calib.archive.rules import SealedRules
+from calib.archive.sealed_roles import first_release_roles, unread_files
 from calib.archive.software import is_this_calib
 from calib.archive.verification import Recomputation
 from calib.errors import InputError
@@ -115,7 +117,14 @@ def _session(contents: Contents, settings: Settings) -> Session:
 
 
 def _results(contents: Contents, settings: Settings, same_calib: bool) -> Iterator[Remark]:
-    sealed, fresh = contents.document(RESULTS), assess(_session(contents, settings)).to_json()
+    sealed = contents.document(RESULTS)
+    first_release = "taken" not in sealed and contents.log.method_version == 1
+    as_sealed = replace(
+        _session(contents, settings),
+        skipped=unread_files(sealed),
+        sealed_sheets=first_release_roles(sealed) if first_release else None,
+    )
+    fresh = assess(as_sealed).to_json()
     by_name = {trainee["name"]: trainee for trainee in fresh["trainees"]}
     found = [
         (trainee["name"], difference)

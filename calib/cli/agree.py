@@ -31,6 +31,7 @@ def agree(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson 
         print_json(result.to_json())
     else:
         say(f"{view.subtitle}.")
+        say(result.taken)
         say(view.headline)
         if view.sloped_limits:
             say("Log and regression limits change along the scale, and are given at the mean score.")

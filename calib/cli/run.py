@@ -98,6 +98,8 @@ def _show_verdicts(assessment: "Assessment", *, codes: bool) -> None:
     def cell(result: "IndexResult | None") -> str:
         return "-" if result is None else result.verdict + (f" ({marked(result)})" if marked(result) else "")
 
+    for name, line in assessment.taken.items():
+        say(f"{name}: {line}")
     rows = [
         [
             one.name,

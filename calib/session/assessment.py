@@ -7,6 +7,7 @@ from itertools import combinations
 
 from calib.errors import InputError
 from calib.remedies import UseSetting
+from calib.session.asking.questions import ask, hold, let_through
 from calib.session.findings import Finding
 from calib.session.folder import Session
 from calib.session.gathering import Gathered, gather
@@ -40,8 +41,15 @@ def assess(session: Session) -> Assessment:
             for trainee, result in by_trainee.items():
                 results[trainee][name] = result
     findings += _add_absent(results, gathered, session.settings.method_version)
+    findings += ask(session, gathered, results, findings, dismissed)
     about_names = _unlisted(gathered) if session.settings.roster else _similar_names(results)
-    findings += (replace(finding, dismissal=dismissed.get(finding.id)) for finding in about_names)
+    for finding in about_names:
+        holds = (
+            finding.kind == "unlisted" and finding.id not in dismissed and not let_through(session, finding)
+        )
+        findings.append(replace(finding, holds=holds, dismissal=dismissed.get(finding.id)))
+        if holds:
+            hold(results[gathered.people.named(finding.trainee or "")])
     _apply_rulings(results, session.log, gathered.people)
 
     in_order = {
@@ -51,7 +59,9 @@ def assess(session: Session) -> Assessment:
     trainees = certified(session, gathered.people, in_order)
     findings.sort(key=lambda finding: not finding.holds)
     indices = {name: papers.index for name, papers in gathered.papers.items()}
-    return Assessment(session, indices, trainees, findings, gathered.sheets, scores, gathered.people)
+    return Assessment(
+        session, indices, trainees, findings, gathered.sheets, gathered.standards, scores, gathered.people
+    )
 
 
 def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:

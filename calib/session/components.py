@@ -6,6 +6,7 @@ import numpy as np
 
 from calib.arrays import Floats
 from calib.session.frame import Frame
+from calib.session.joint import PAIRS
 
 FEWEST_CASES = 5
 CLEAR_LEAN = 2  # standard errors
@@ -27,13 +28,18 @@ def component_errors(frame: Frame, standard: Floats, trainee: Floats) -> tuple[C
     if not frame.index.components:
         return ()
     errors = (trainee - standard)[frame.counted].reshape(-1, standard.shape[-1])
+    names = frame.columns[1:]
+    for joint in names[len(frame.index.components) :]:  # a sum serves only where its parts were not given
+        apart = not np.isnan(errors[:, [frame.columns.index(name) - 1 for name in PAIRS[joint]]]).all()
+        names = [name for name in names if name not in ((joint,) if apart else PAIRS[joint])]
+    errors = errors[:, [frame.columns.index(name) - 1 for name in names]]
     errors = errors[~np.isnan(errors).any(axis=1)]
     if len(errors) < FEWEST_CASES:
         return ()
     bias, squares = errors.mean(axis=0), (errors**2).mean(axis=0)
     leans = np.abs(bias) > CLEAR_LEAN * errors.std(axis=0, ddof=1) / len(errors) ** 0.5
     directions = np.where(leans, np.where(bias > 0, "high", "low"), "both")
-    columns = frame.index.components, bias, squares**0.5, squares / (squares.sum() or 1), directions
+    columns = names, bias, squares**0.5, squares / (squares.sum() or 1), directions
     found = (
         ComponentError(name, *(value.item() for value in row)) for name, *row in zip(*columns, strict=True)
     )

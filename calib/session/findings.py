@@ -16,7 +16,7 @@ from calib.wording import listing
 
 FindingKind = Literal[
     "unreadable", "out_of_range", "duplicate", "missing", "undefined",
-    "unknown_case", "unlisted", "similar_name", "total_mismatch",
+    "question", "unread_file", "unknown_case", "unlisted", "similar_name", "total_mismatch",
     "rotated", "shifted", "swapped", "slip", "wrong_index", "copied", "doubtful_standard",
 ]  # fmt: skip
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from calib.errors import InputError
 from calib.files import sha256
@@ -24,7 +25,10 @@ from calib.wording import listing
 
 BLANK, TEMPLATES = "blank", "templates"
 MISNAMED_SETTINGS = re.compile(r"(session|settings).*\.toml(\.\w+)?", re.IGNORECASE)  # Notepad adds .txt
-OTHER_SPREADSHEETS = (".numbers", ".xlsb", ".gsheet", ".xltx", ".fods")
+# calib's own files, and what systems and editors leave about.
+NOBODYS_SCORES = re.compile(
+    r"(~\$|\.).*|session\.toml|log.*\.jsonl|readme\.md|thumbs\.db|desktop\.ini", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,14 @@ class Session:
     settings: Settings  # with its id, and any date or trainer given for this run
     files: dict[str, bytes]  # settings, sheets, named files and templates, by their path in the session
     sheet_files: tuple[str, ...]
-    skipped: dict[str, str]  # spreadsheets that were not read, and why
+    skipped: dict[str, str]  # files that were not read, and why
     log: Log
     records: Path  # the folder of the log and the history
     output: Path
     given: tuple[datetime.date | None, str | None] = (None, None)  # the date and trainer for this run
     archived: Mapping[str, bytes] | None = None  # stands in for the folder of the history
+    # In an archive of the first release: what each file and tab was read as, as declarations.
+    sealed_sheets: Mapping[tuple[str, str | None], Mapping[str, Any]] | None = None
 
     @property
     def folder(self) -> Path:
@@ -118,7 +124,7 @@ def open_session(
         output = Path(out or path / OUTPUT)
         files = {SETTINGS_FILE: read_content(path / SETTINGS_FILE)} if (path / SETTINGS_FILE).exists() else {}
         settings = settings or parse_settings(files.get(SETTINGS_FILE, b""), log.method_version)
-        named, sheet_files, skipped = _survey(path, settings, output)
+        named, sheet_files, skipped = _survey(path, settings, output, log)
         files |= {name: read_content(_on_disk(path, name), name) for name in [*named, *sheet_files]}
     else:
         output = records
@@ -207,24 +213,27 @@ def inside(folder: Path, name: str) -> str:
     return path.as_posix()
 
 
-def _survey(folder: Path, settings: Settings, output: Path) -> tuple[list[str], list[str], dict[str, str]]:
-    """The files that the settings use, the score sheets, and the spreadsheets left out."""
+def _survey(
+    folder: Path, settings: Settings, output: Path, log: Log
+) -> tuple[list[str], list[str], dict[str, str]]:
+    """The files that the settings use, the score sheets, and the other files, with why each is left out."""
     if output.resolve() == folder.resolve():
         raise InputError("The output cannot go into the session folder itself.", "Name a folder of its own.")
     named = [inside(folder, name) for name in settings.named_files()]
     named += sorted(f.relative_to(folder).as_posix() for f in (folder / TEMPLATES).rglob("*") if f.is_file())
     not_scores = {_on_disk(folder, name).resolve() for name in named}
+    archives = {entry.file for entry in log.in_force("sealed")}
     sheets, skipped = [], {}
     for file in walk_session(folder, output):
         name = file.relative_to(folder).as_posix()
-        if file.suffix.lower() in OTHER_SPREADSHEETS:
-            skipped[name] = f"calib reads only {', '.join(SUFFIXES)}"
-        elif not is_sheet_file(file) or file.resolve() in not_scores:
+        if NOBODYS_SCORES.fullmatch(file.name) or file.name in archives or file.resolve() in not_scores:
             continue
-        elif _ignored(name, settings):
+        if _ignored(name, settings):
             skipped[name] = AS_ASKED
-        else:
+        elif is_sheet_file(file):
             sheets.append(name)
+        else:  # its name may have letters that nothing can show
+            skipped[re.sub("[\ud800-\udfff]", "?", name)] = f"calib reads only {', '.join(SUFFIXES)}"
     return named, sheets, skipped
 
 

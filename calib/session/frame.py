@@ -11,6 +11,7 @@ from calib.session.criteria import Judgement
 from calib.session.findings import Finding
 from calib.session.gathering import Paper, Spot
 from calib.session.indices import Index
+from calib.session.joint import joint_components
 from calib.session.people import Trainee
 from calib.session.standards import acceptable_scores, room_standard
 from calib.sheets.cells import Cell
@@ -52,6 +53,11 @@ class Frame:
         return len(self.items) > 1
 
     @cached_property
+    def columns(self) -> list[str]:
+        """The total, the components, then the sums of two that may stand in for them."""
+        return ["", *self.index.components, *joint_components(self.index)]
+
+    @cached_property
     def slots(self) -> dict[Spot, tuple[int, int, int, int]]:
         """Each spot's round, case, item and column, where column 0 is the total."""
         return {
@@ -59,14 +65,13 @@ class Frame:
             for r, number in enumerate(self.rounds)
             for c, case in enumerate(self.cases)
             for i, item in enumerate(self.items)
-            for k, component in enumerate(["", *self.index.components])
+            for k, component in enumerate(self.columns)
         }
 
     def spots(self, case: int) -> list[Spot]:
         """All first-round spots of the case at this position."""
-        components = ["", *self.index.components]
         return [
-            Spot(self.cases[case], item, part, self.rounds[0]) for item in self.items for part in components
+            Spot(self.cases[case], item, part, self.rounds[0]) for item in self.items for part in self.columns
         ]
 
     def cells(self, paper: Paper, cases: list[int]) -> list[Cell]:

@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from calib.errors import InputError
+from calib.files import sha256
+from calib.remedies import UseSetting
 from calib.session.folder import Session
 from calib.session.indices import Index
+from calib.session.joint import sheet_words
 from calib.session.log import LOG_FILE, Change, LogEntry
 from calib.session.people import People, Trainee, indices_called
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.sheets.cells import Cell, name_key
 from calib.sheets.entries import Entry, SheetHint, SheetReading
 from calib.sheets.grids import Sheet, read_sheets
+from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roster import read_roster
 from calib.sheets.scores.reading import read_scores
 from calib.wording import listing
@@ -100,6 +104,8 @@ class Gathered:
     people: People
     papers: dict[str, Papers]
     sheets: list[SheetReading]
+    doubts: list[Doubt]
+    standards: dict[str, str]  # the name under which each index's standard was found
 
     def named(self, typed: str | None) -> Papers:
         """The index that a user means. They need not say if there is only one."""
@@ -114,12 +120,18 @@ class Gathered:
 def gather(session: Session) -> Gathered:
     settings, indices = session.settings, session.settings.known_indices()
     sheets = [sheet for name in session.sheet_files for sheet in read_sheets(name, name, session.files[name])]
-    words = [index.words(name, declared=name in settings.index) for name, index in indices.items()]
-    hints = _hints(settings, sheets)
-    reading = read_scores(sheets, words, lambda sheet: hints[sheet.file, sheet.name])
+    words = [sheet_words(name, index, declared=name in settings.index) for name, index in indices.items()]
+    hints = _hints(session, sheets)
+    roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
+    expected = People(settings, roster, ())
+    reading = read_scores(
+        sheets,
+        words,
+        lambda sheet: hints[sheet.file, sheet.name],
+        listed=lambda name: bool(expected.find(name)),
+    )
 
     typed = dict.fromkeys(entry.trainee for entry in reading.entries if entry.trainee is not None)
-    roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
     people = People(settings, roster, typed)
     used = {entry.index for entry in reading.entries} | set(settings.index)
     used.update(name for trainee in people.everyone for name in trainee.indices)
@@ -131,7 +143,7 @@ def gather(session: Session) -> Gathered:
     skipped = [
         SheetReading(name, None, "", (), (f"Not read: {why}",)) for name, why in session.skipped.items()
     ]
-    return Gathered(people, papers, reading.sheets + skipped)
+    return Gathered(people, papers, reading.sheets + skipped, reading.doubts, reading.standards)
 
 
 def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: People) -> None:
@@ -174,8 +186,11 @@ def ignored_tabs(settings: Settings, sheet: Sheet) -> list[str]:
     return [tab] * (name_key(EVERY_FILE + tab) in map(name_key, settings.ignore))
 
 
-def _hints(settings: Settings, sheets: list[Sheet]) -> dict[tuple[str, str | None], SheetHint]:
+def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None], SheetHint]:
     """A tab's own table adds to its file's."""
+    settings, log = session.settings, session.log
+    logged = {entry.file: entry.sha256 for entry in log.in_force("input")} if log.method_version == 1 else {}
+    judged = {name for name, digest in logged.items() if digest == sha256(session.files.get(name or "", b""))}
     given = {name_key(name.replace("\\", "/")): table for name, table in settings.sheet.items()}
     hints, unused = {}, set(given)
     for sheet in sheets:
@@ -184,9 +199,35 @@ def _hints(settings: Settings, sheets: list[Sheet]) -> dict[tuple[str, str | Non
         tables = [given[key].model_dump(exclude_defaults=True) for key in keys if key in given]
         if tabs := ignored_tabs(settings, sheet):
             tables.append({"ignore": tabs})
-        hints[sheet.file, sheet.name] = SheetHint(**{k: v for table in tables for k, v in table.items()})
+        said: dict[str, Any] = {"first_release": sheet.file in judged}
+        for table in [*tables, (session.sealed_sheets or {}).get((sheet.file, sheet.name), {})]:
+            for key, value in table.items():
+                earlier = said.get(key)
+                said[key] = (
+                    (*earlier, *value)
+                    if isinstance(earlier, tuple)
+                    else earlier | value
+                    if isinstance(earlier, dict)
+                    else value
+                )
+        hints[sheet.file, sheet.name] = SheetHint(**said)
         unused -= set(keys)
     if unused:
         remedy = 'Write the name as "scores.xlsx" or "scores.xlsx!Tab", or remove the table.'
         raise InputError(f'[sheet."{min(unused)}"] matches no score sheet.', remedy, file=SETTINGS_FILE)
+    _refuse_unknown_headings(settings, sheets)
     return hints
+
+
+def _refuse_unknown_headings(settings: Settings, sheets: list[Sheet]) -> None:
+    """A misspelt heading would leave its column to be guessed at."""
+    for name, table in settings.sheet.items():
+        file = PurePosixPath(name.replace("\\", "/").partition("!")[0]).name
+        own = [sheet for sheet in sheets if name_key(PurePosixPath(sheet.file).name) == name_key(file)]
+        for heading in (heading for headings in table.columns.values() for heading in headings):
+            cells = (cell for sheet in own for row in sheet.rows for cell in row)
+            if own and not any(name_key(cell.text) == name_key(heading) for cell in cells):
+                way = UseSetting("columns", table=("sheet", name))
+                raise InputError(
+                    f'No column is headed "{heading}".', "Check its spelling.", way, file=own[0].file
+                )

@@ -2,15 +2,17 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
-from calib.arrays import Floats
+from calib.arrays import Bools, Floats
 from calib.errors import InputError
 from calib.remedies import UseSetting, Way
 from calib.session.findings import Finding, FindingKind, cases_named, places
 from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Spot
+from calib.session.joint import PAIRS
 from calib.session.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_order
 from calib.wording import exact
@@ -23,7 +25,7 @@ class PaperReader:
 
     def __init__(self, frame: Frame, paper: Paper, trainee: str | None) -> None:
         self.frame, self.paper, self.trainee = frame, paper, trainee
-        shape = len(frame.rounds), len(frame.cases), len(frame.items), 1 + len(frame.index.components)
+        shape = len(frame.rounds), len(frame.cases), len(frame.items), len(frame.columns)
         self.grid = np.full(shape, np.nan)
         self.ranges: dict[tuple[int, int], tuple[float, float]] = {}  # by case and item
         self.faulty = np.zeros(shape[:3], dtype=bool)
@@ -101,14 +103,14 @@ class PaperReader:
 
     def _totalled(self) -> RaterScores:
         """Components are added up. Where some are blank, a total stands unless it only hides the gap."""
-        written, parts = self.grid[..., 0], self.grid[..., 1:]
+        written, (parts, stand_ins) = self.grid[..., 0], self._parts()
         values, disagrees = written, np.zeros_like(self.faulty)
         if not np.isnan(parts).all() or self._is_untouched_form(written):
             added = np.round(np.nansum(parts, axis=-1) + self.frame.index.constant, 9)
             agrees = np.isclose(added, written, rtol=1e-9, atol=0)
-            whole = ~np.isnan(parts).any(axis=-1)
+            whole = np.asarray(~np.isnan(parts).any(axis=-1))
             # A formula adds up blanks as zeros. They are zeros only on a sheet that never writes one.
-            gap = agrees & ~whole & (np.isnan(parts).all(axis=-1) | (parts == 0).any())
+            gap = agrees & ~whole & (np.isnan(parts).all(axis=-1) | (parts[~stand_ins] == 0).any())
             for spot in self.paper.final_totals & self.frame.slots.keys():
                 whole[self.frame.slots[spot][:3]] = gap[self.frame.slots[spot][:3]] = False
             values = np.where(whole, added, np.where(gap, np.nan, written))
@@ -117,10 +119,30 @@ class PaperReader:
             for slot in np.argwhere(disagrees & self.frame.counted[:, None]).tolist():
                 self._report_total(slot, added[tuple(slot)])
         values = np.where(self.faulty, np.nan, values)
+        parts = np.concatenate([np.where(stand_ins, np.nan, parts), *self._sums(parts)], axis=-1)
         as_written = np.where(disagrees, written, values)
         return RaterScores(
             self.paper, values, parts[0], as_written, self.faulty[0].any(axis=1), self.findings, self.ranges
         )
+
+    def _pairs(self) -> Iterator[tuple[int, list[int]]]:
+        """The column of each sum of two components, and their places among the components."""
+        columns = self.frame.columns
+        for at in range(1 + len(self.frame.index.components), len(columns)):
+            yield at, [columns.index(part) - 1 for part in PAIRS[columns[at]]]
+
+    def _parts(self) -> tuple[Floats, Bools]:
+        """The components, and which of them only stand in for a sum that was given in their place."""
+        parts = self.grid[..., 1 : 1 + len(self.frame.index.components)].copy()
+        stand_ins = np.zeros(parts.shape, dtype=bool)
+        for at, pair in self._pairs():
+            given = ~np.isnan(self.grid[..., at]) & np.isnan(parts[..., pair]).any(axis=-1)
+            for part, share in zip(pair, (1, 0), strict=True):
+                parts[given, part], stand_ins[given, part] = share * self.grid[given, at], True
+        return parts, stand_ins
+
+    def _sums(self, parts: Floats) -> list[Floats]:
+        return [parts[..., pair].sum(axis=-1, keepdims=True) for _, pair in self._pairs()]
 
     def _is_untouched_form(self, written: Floats) -> bool:
         """Whether the only entries are the totals that formulas give for empty components."""

@@ -22,7 +22,7 @@ from calib.session.people import People, Trainee
 from calib.session.record.printed import Printed
 from calib.session.settings import Settings
 from calib.sheets.cells import name_key
-from calib.sheets.entries import SheetReading
+from calib.sheets.entries import SheetReading, taken_as
 from calib.strict_json import plain
 
 if TYPE_CHECKING:
@@ -159,6 +159,7 @@ class Assessment:
     trainees: list[TraineeResult]
     findings: list[Finding]
     sheets: list[SheetReading]
+    standards: dict[str, str]  # the name under which each index's standard was found
     scores: dict[str, IndexScores] = field(repr=False)
     people: People = field(repr=False)
 
@@ -171,6 +172,16 @@ class Assessment:
     def state(self) -> str:
         """Output that was made in another state is stale."""
         return f"{self.session.settings.method_version}-{self.session.state}"
+
+    @property
+    def taken(self) -> dict[str, str]:
+        """For each index, one line on what was taken as the standard, the trainees and the cases."""
+        return {
+            name: taken_as(
+                self.standards.get(name), [one.name for one in own.trainees], own.frame.cases, "trainee"
+            )
+            for name, own in self.scores.items()
+        }
 
     @property
     def open_findings(self) -> list[Finding]:
@@ -224,5 +235,6 @@ class Assessment:
             "findings": [finding.to_json() for finding in self.open_findings],
             "dismissed_findings": [finding.to_json() for finding in self.findings if finding.dismissal],
             "sheets": self.sheets,
+            "taken": self.taken,
         }
         return plain(document)

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
+from calib.session.asking.declarations import SheetSettings
 from calib.session.indices import Component, Count, Index, Label, Strict, built_in_tables
 from calib.session.method import EARLIER_DEFAULTS, METHOD_VERSION
 from calib.sheets.cells import heading_key
@@ -19,15 +20,6 @@ from calib.sheets.cells import heading_key
 SETTINGS_FILE = "session.toml"
 SHARED_WITH_INDICES = ("allow_missing", "missing_codes")
 AtLeastOne = Annotated[Count, Field(ge=1)]
-
-
-class SheetSettings(Strict):
-    index: str | None = None
-    trainee: str | None = None
-    standard: str | None = None
-    layout: Literal["cases-down", "cases-across"] | None = None
-    round: AtLeastOne | None = None
-    ignore: tuple[Label, ...] = ()
 
 
 class Resit(Strict):

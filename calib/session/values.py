@@ -6,6 +6,7 @@ import re
 from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.indices import Index
+from calib.session.joint import joint_components
 from calib.sheets.cells import Cell, name_key
 from calib.wording import exact, listing
 
@@ -67,7 +68,7 @@ def _position(index: Index, cell: Cell) -> float:
 
 
 def _weighted(index: Index, name: str, value: float, cell: Cell) -> float:
-    component = index.components[name]
+    component = index.components.get(name) or joint_components(index)[name]
     raw = round(value / component.weight, 9) if index.already_weighted else value
     remedy, ways = "Correct it.", []
     if component.weight != 1:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from calib.sheets.cells import Cell
+from calib.sheets.roles.doubts import Doubt
+from calib.wording import count, listing
 
 # Reasons to ignore something that surprise nobody.
 TITLE, INSTRUCTIONS, AS_ASKED = "a title or note", "instructions", "as the settings ask"
+NO_SCORES = "no scores were found"
 
 
 class Entry(NamedTuple):
@@ -31,6 +34,7 @@ class IndexWords:
     components: Mapping[str, Sequence[str]] = field(default_factory=dict)  # name: its aliases
     categories: Sequence[str] = ()  # empty for a measured index
     declared: bool = False  # the settings name it
+    missing: Sequence[str] = ()  # codes for no score
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,23 @@ class SheetHint:
     layout: Literal["cases-down", "cases-across"] | None = None
     round: int | None = None
     ignore: Sequence[str] = ()  # headings of columns or rows to leave out
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # headings, by their role
+    trainees: Sequence[str] = ()  # names that are people, whatever their scores look like
+    cases: Sequence[str] = ()  # labels that are cases or items, likewise
+    hidden: Literal["count", "skip"] | None = None  # hidden and struck-through scores
+    missing: Sequence[str] = ()  # codes for no score, besides the index's own
+    # These two are not the user's to say.
+    first_release: bool = False  # it judged this very file, by the words alone
+    sealed: Sequence[str] | None = None  # in its archive: the headings that it set aside
+
+
+@dataclass(frozen=True)
+class RoleSpan:
+    """Neighbouring rows or columns with one role, numbered from 1 as a spreadsheet shows them."""
+
+    first: int
+    last: int
+    role: str  # one that can be declared for a column, or component, heading, summary, label or ignored
 
 
 @dataclass(frozen=True)
@@ -54,6 +75,8 @@ class SheetReading:
     layout: str  # empty for a sheet that was skipped whole
     read: tuple[str, ...]
     ignored: tuple[str, ...]
+    rows: tuple[RoleSpan, ...] = ()
+    columns: tuple[RoleSpan, ...] = ()
 
     @property
     def left_out(self) -> list[str]:
@@ -65,3 +88,13 @@ class SheetReading:
 class ScoresRead:
     entries: list[Entry]
     sheets: list[SheetReading]
+    doubts: list[Doubt]
+    standards: dict[str, str]  # for each index, the name under which its standard was found
+
+
+def taken_as(standard: str | None, raters: Sequence[str] | None, cases: Sequence[str], person: str) -> str:
+    """One line on what was taken as the standard, the raters and the cases. Counts name no `raters`."""
+    who = "counts of raters" if raters is None else f"{count(len(raters), person)} ({listing(raters, 8)})"
+    which = f"{cases[0]} to {cases[-1]}" if cases[3:] else listing(cases)
+    first = f'"{standard}" as the standard' if standard else "no standard"
+    return f"Read {first}, {who} and {count(len(cases), 'case')} ({which})."

@@ -74,7 +74,18 @@ def test_a_stored_session_gives_the_same_verdicts_figures_and_codes(record, tmp_
 
 @each("record", MISREAD)
 def test_a_session_that_was_misread_does_not_change_in_silence(record, tmp_path):
-    assert_runs_as_released(record, tmp_path)
+    if record.stem == "two-rounds":  # its fault lay in the method, which it keeps
+        assert_runs_as_released(record, tmp_path)
+        return
+    now = calib.check(copied(record, tmp_path))
+    questions = [finding for finding in now.findings if finding.kind == "question" and finding.holds]
+    then = {line["trainee"]: line for line in lines(record) if "certificate_code" in line}
+    assert questions
+    for one in now.trainees:
+        same = one.name in then and one.verdict == then[one.name]["verdict"]
+        assert same or (one.verdict, one.certificate) == ("review", None)
+    for gone in then.keys() - {one.name for one in now.trainees}:
+        assert any(gone in question.message for question in questions)
 
 
 @each("archive", ARCHIVES)

@@ -66,7 +66,7 @@ def test_a_column_of_bad_cells_is_one_finding(tmp_path):
 def test_a_name_turned_round_is_traced_to_the_roster(tmp_path):
     (tmp_path / "people.csv").write_text("name\nAna Silva\nBen Silva")
     assessment = calib.check(par_session(tmp_path, {"Silva, Ana": rater(0)}, 'roster = "people.csv"'))
-    assert "If this is Ana Silva" in assessment.findings[-1].message
+    assert "If this is Ana Silva" in assessment.findings[0].message
 
 
 def test_a_blank_in_the_standard_stops_the_run(pair):
@@ -105,14 +105,16 @@ def test_one_name_twice_is_held_but_two_spellings_are_one_person(tmp_path):
 def test_a_name_spelt_two_ways_is_pointed_out(tmp_path):
     tabs = {
         "PAR": sheet({"Chloé Lefèvre": rater(0), "Trainee 1": rater(1)}),
-        "ICON": sheet({"Chloe Lefevre": STANDARD + 20, "Trainee 2": STANDARD + 21}, STANDARD + 20),
+        "ICON": sheet(
+            {"Chloe Lefevre": rater(2, standard=STANDARD + 20), "Trainee 2": STANDARD + 21}, STANDARD + 20
+        ),
     }
     found = kinds(calib.check(write_session(tmp_path, tabs)))
     assert [one for one in found if one[0] != "missing"] == [("similar_name", "Chloe Lefevre")]
 
 
 def test_too_few_cases_and_declared_gaps(tmp_path):
-    assert verdicts(calib.check(par_session(tmp_path, {"Ana": STANDARD[:9]}, None, STANDARD[:9]))) == {
+    assert verdicts(calib.check(par_session(tmp_path, {"Ana": rater(0)[:9]}, None, STANDARD[:9]))) == {
         "Ana": "incomplete"
     }
     trainees = {"Ana": [99, *rater(0)[1:]], "Ben": [99, None, *rater(1)[2:]]}
@@ -134,8 +136,13 @@ def test_the_roster(tmp_path):
     par_session(tmp_path, {"T1": rater(0), "Ben Whitlok": rater(1)}, 'roster = "roster.csv"')
     (tmp_path / "roster.csv").write_text("name,id\nAna Silva,T1\nBen Whitlock,T2\n")
     assessment = calib.check(tmp_path)
-    assert verdicts(assessment) == {"Ana Silva": "pass", "Ben Whitlock": "incomplete", "Ben Whitlok": "pass"}
-    assert '"Ben Whitlok" = "Ben Whitlock"' in assessment.findings[-1].to_json()["message"]
+    assert verdicts(assessment) == {
+        "Ana Silva": "pass",
+        "Ben Whitlock": "incomplete",
+        "Ben Whitlok": "review",
+    }
+    assert assessment.trainee("Ben Whitlok").certificate is None
+    assert '"Ben Whitlok" = "Ben Whitlock"' in assessment.findings[0].to_json()["message"]
 
     (tmp_path / "session.toml").write_text('roster = "roster.csv"\n[names]\n"Ben Whitlok" = "Ben Whitlock"')
     assessment = calib.check(tmp_path)
@@ -187,7 +194,8 @@ class TestComponents:
 
         (folder / "Standard.xlsx").write_bytes(workbook_bytes({"PAR": rows(self.standard, None)}))
         (folder / "Ana.xlsx").write_bytes(workbook_bytes({"PAR": rows(own, totals)}))
-        (folder / "session.toml").write_text(settings or "")
+        flawless = '\n[sheet."Ana.xlsx"]\ntrainees = ["Ana"]'  # which would otherwise be asked about
+        (folder / "session.toml").write_text((settings or "") + flawless)
         return calib.check(folder)
 
     def test_feedback_names_the_component_that_drives_the_error(self, tmp_path):
@@ -258,7 +266,10 @@ class TestGraded:
 
     def test_an_undefined_kappa_is_for_the_trainer(self, tmp_path):
         assessment = calib.check(write_session(tmp_path, {"DHC": sheet({"Ana": [2] * 12}, [2] * 12)}))
-        assert (verdicts(assessment), kinds(assessment)) == ({"Ana": "review"}, [("undefined", "Ana")])
+        assert (verdicts(assessment), kinds(assessment)) == (
+            {"Ana": "review"},
+            [("undefined", "Ana"), ("question", None)],
+        )
 
 
 def test_items_and_rounds(examples):
@@ -343,7 +354,7 @@ def test_settings_under_a_wrong_name_are_not_passed_over(pair, name):
 def test_a_number_written_for_unscored_cases_is_not_failed_in_silence(tmp_path, code):
     skipped = np.isin(np.arange(30), np.flatnonzero(STANDARD > 25)[:5])
     trainees = {"Ana": np.where(skipped, code, rater(0)), "Ben": np.where(skipped, code, rater(1, sd=12))}
-    assessment = calib.check(par_session(tmp_path, trainees))
+    assessment = calib.check(par_session(tmp_path, trainees, '[sheet."scores.xlsx"]\ntrainees = ["Ben"]'))
     assert verdicts(assessment) == {"Ana": "review", "Ben": "fail"}
     assert "missing_codes" in assessment.findings[0].to_json()["message"]
     calib.dismiss_finding(tmp_path, assessment.findings[0].id, **SIGNED)

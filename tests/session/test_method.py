@@ -10,6 +10,7 @@ import calib
 from tests.sessions import STANDARD, kinds, par_session, rater, sheet, verdicts, write_session
 
 RELEASED = Path(__file__).parents[1] / "formats" / "release-1" / "sessions"
+ANA = '[sheet."scores.xlsx"]\ntrainees = ["Ana"]'  # whose second round may be flawless
 HEIGHTS = np.arange(70.0, 110, 4)
 
 
@@ -20,7 +21,7 @@ def heights(folder, standard, ana, settings=""):
         for case, height in enumerate(HEIGHTS)
     ]
     tabs = {"Height": [["Case", "Round", "Standard", "Ana"], *rows]}
-    result = calib.check(write_session(folder, tabs, f"{settings}[index.Height]\nmax_bias = 0.4\n"))
+    result = calib.check(write_session(folder, tabs, f"{settings}[index.Height]\nmax_bias = 0.4\n{ANA}"))
     return result.trainee("Ana").indices["Height"]
 
 

@@ -36,7 +36,10 @@ def summary(reading):
     for index, trainee, case, item, component, round, cell in reading.entries:
         key = " ".join(filter(None, [index, trainee or "*", component, round > 1 and f"r{round}"]))
         found.setdefault(key, []).append(f"{case}{item and '/' + item}={cell.text}")
-    return {key: " ".join(values) for key, values in found.items()}
+    return {
+        key: " ".join(sorted(values, key=lambda one: one[0]) if "/" in values[0] else values)
+        for key, values in found.items()
+    }
 
 
 def ignored(reading):

@@ -64,6 +64,7 @@ class Comparison(Tabular):
     findings: list[Finding]
     notes: list[str]
     sheets: list[SheetReading]
+    taken: str  # as the standard, the raters and the cases
 
     def rows(self) -> Rows:
         """One for each rater: against the standard, if there is one, and against themself."""
@@ -87,11 +88,12 @@ class Comparison(Tabular):
                 "findings": [finding.to_json() for finding in self.findings],
                 "notes": self.notes,
                 "sheets": self.sheets,
+                "taken": self.taken,
             }
         )
 
 
-def compare(ratings: Ratings, sheets: list[SheetReading]) -> Comparison:
+def compare(ratings: Ratings, sheets: list[SheetReading], taken: str) -> Comparison:
     frame, index = ratings.frame, ratings.frame.index
     values = {name: own.values for name, own in ratings.everyone.items() if not np.isnan(own.values).all()}
     table = _panel_table(frame, np.array([own[0] for own in values.values()]))
@@ -115,6 +117,7 @@ def compare(ratings: Ratings, sheets: list[SheetReading]) -> Comparison:
         findings=findings,
         notes=[*_rater_notes(ratings, raters), *_panel_notes(frame, table, panel)],
         sheets=sheets,
+        taken=taken,
     )
 
 

@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from calib.analyses.agree.comparison import Comparison, compare
+from calib.analyses.agree.counts import read_counts
 from calib.analyses.agree.options import AgreeOptions
 from calib.analyses.agree.ratings import read_ratings
+from calib.analyses.agree.reading import hint_from, refuse_doubts
 from calib.analyses.index_options import index_from_options
 from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.session.gathering import Papers, sort_entries
 from calib.session.indices import built_in, built_in_tables
+from calib.session.joint import sheet_words
 from calib.session.people import People, indices_called
 from calib.session.settings import Settings
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import Entry, IndexWords, SheetHint
+from calib.sheets.entries import Entry, IndexWords, taken_as
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.reading import read_scores
-from calib.sheets.table import source_sheets
+from calib.sheets.table import read_table, source_sheets
 from calib.wording import listing
 
 UNNAMED = "Ratings"
@@ -29,21 +31,27 @@ SCALE = ("components", "constant", "categories", "grade_letters", "cutoff", "uni
 
 def compare_ratings(options: AgreeOptions) -> Comparison:
     sheets = source_sheets(options.source)
-    _check_ignored(sheets, options.ignore)
     given = {key: getattr(options, key) for key in ("tolerance", "categories", "within", "cutoff", "nominal")}
     asked = {key: value for key, value in given.items() if value is not None}
     name = _index_name(options.index)
     declared = tuple(str(category) for category in asked.get("categories", ()))
-    hint = SheetHint(standard=options.standard, ignore=options.ignore)
-    reading = read_scores(
-        sheets, _vocabulary(sheets, name, declared), lambda _: hint, any_index=name or UNNAMED
-    )
+    hint = hint_from(options, sheets)
+    if options.layout == "counts":
+        reading, headings = read_counts(
+            read_table(options.source), name or UNNAMED, set(map(name_key, hint.ignore))
+        )
+        asked = asked if declared else asked | {"categories": headings, "nominal": True}
+    else:
+        vocabulary = _vocabulary(sheets, name, declared)
+        reading = read_scores(sheets, vocabulary, lambda _: hint, any_index=name or UNNAMED)
     entries = _of_one_index(reading.entries, name, sheets[0])
     if options.standard and all(entry.trainee is not None for entry in entries):
         raters = listing(dict.fromkeys(str(entry.trainee) for entry in entries), 12)
         raise sheets[0].error(
             f'No rater is called "{options.standard}".', f"The raters are {raters}.", UseOption("standard")
         )
+
+    refuse_doubts(reading, entries, options)
 
     name = entries[0].index
     table = _built_in_scale(name, whole=options.index is not None, asked=asked) | asked
@@ -52,24 +60,15 @@ def compare_ratings(options: AgreeOptions) -> Comparison:
     papers = Papers(name, index_from_options(_completed(table, entries, options.missing)))
     typed = dict.fromkeys(entry.trainee for entry in entries if entry.trainee is not None)
     sort_entries(entries, {name: papers}, People(Settings(), [], typed))
-    result = compare(read_ratings(papers), reading.sheets)
+    ratings = read_ratings(papers)
+    names = None if options.layout == "counts" else [rater.name for rater in ratings.raters]
+    result = compare(
+        ratings, reading.sheets, taken_as(reading.standards.get(name), names, ratings.frame.cases, "rater")
+    )
     if not result.panel.coverage.paired_cases and not result.repeatability:
         remedy = "Give a Case column, then a column for each of two or more raters."
         raise sheets[0].error("No case has two ratings to compare.", remedy)
     return result
-
-
-def _check_ignored(sheets: Sequence[Sheet], ignore: Sequence[str]) -> None:
-    """A misspelt heading would leave its column among the raters."""
-    for heading in ignore:
-        cells = (cell.text for sheet in sheets for row in sheet.rows for cell in row)
-        if name_key(heading) not in map(name_key, chain((sheet.name or "" for sheet in sheets), cells)):
-            raise InputError(
-                f'There is no column "{heading}" to ignore.',
-                "Check its spelling.",
-                UseOption("ignore"),
-                file=sheets[0].file,
-            )
 
 
 def _index_name(typed: str | None) -> str | None:
@@ -84,7 +83,7 @@ def _index_name(typed: str | None) -> str | None:
 def _vocabulary(sheets: Sequence[Sheet], name: str | None, categories: tuple[str, ...]) -> list[IndexWords]:
     """Outside a session, a heading such as AC is more likely a rater's initials than an index."""
     tabs = {name_key(sheet.name or "") for sheet in sheets}
-    words = {known: index.words(known) for known, index in built_in().items()}
+    words = {known: sheet_words(known, index) for known, index in built_in().items()}
     words.setdefault(name or UNNAMED, IndexWords(name or UNNAMED))
     return [
         replace(

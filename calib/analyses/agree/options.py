@@ -1,9 +1,9 @@
 """What can be asked of the agreement statistics. An index's own model checks the scale and its limits."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from calib.analyses.options import Ignore, Missing, Option, Options
+from calib.analyses.options import Columns, Ignore, Missing, Option, Options
 
 if TYPE_CHECKING:
     from calib.sheets.table import Source
@@ -41,3 +41,34 @@ class AgreeOptions(Options):
     ] = None
     missing: Missing = ()
     ignore: Ignore = ()
+    column: Columns = ()
+    layout: Annotated[
+        Literal["cases-down", "cases-across", "counts"] | None,
+        Option(
+            "Layout",
+            "choice",
+            unset="worked out from the table",
+            more=True,
+            choices={
+                "cases-down": "A row for each case",
+                "cases-across": "A column for each case",
+                "counts": "Counts of raters in each category",
+            },
+        ),
+    ] = None
+    raters: Annotated[
+        Sequence[str], Option("Names that are raters", "list", "Whatever their scores look like.", more=True)
+    ] = ()
+    cases: Annotated[
+        Sequence[str], Option("Labels that are cases", "list", "Though they look like summaries.", more=True)
+    ] = ()
+    hidden: Annotated[
+        Literal["count", "skip"] | None,
+        Option(
+            "Hidden and struck-through scores",
+            "choice",
+            unset="ask",
+            more=True,
+            choices={"count": "Count them", "skip": "Skip them"},
+        ),
+    ] = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calib.errors import InputError
+from calib.remedies import UseOption
 from calib.session.findings import Finding, places
 from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Papers
@@ -52,7 +53,9 @@ def _scores(frame: Frame, paper: Paper, name: str) -> RaterScores:
         if len(cells) > 1 and spot in frame.slots:
             raise InputError(
                 f"{places(cells)}: {name} has {spot} more than once.",
-                "Remove one or add a Round column. To read one tab alone, write file.xlsx!Tab.",
+                "Remove one, leave a tab out, or say which column gives the rater or the round.",
+                UseOption("column", "trainee=HEADING"),
+                UseOption("ignore", "TAB"),
             )
     scores = PaperReader(frame, paper, name).scores()
     for finding in scores.findings:

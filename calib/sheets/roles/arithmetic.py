@@ -16,6 +16,7 @@ from calib.sheets.roles.patterns import average, counted, decimals, typical
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
+MOST_PASSES = 3
 FIRST_LOOK, SECOND_LOOK = 5, 60  # positions
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
@@ -37,22 +38,49 @@ class Derivation(NamedTuple):
     kind: str  # a key of EXACT
     sources: tuple[int, ...]
     chance: float  # that a line of data would fit some such formula as well
+    plain: bool  # it is made from all the lines before it, or is a difference, and equals no other line
 
 
 def derivations(
-    values: Floats, targets: Collection[int], anchors: Collection[int] = ()
+    values: Floats, targets: Collection[int], anchors: Collection[int] = (), strangers: Collection[int] = ()
 ) -> dict[int, Derivation]:
-    """How each of `targets` follows from other lines, if it does. `anchors` are lines like the standard."""
-    if len(values) < 3 or not targets or not values.size:
-        return {}
+    """How each of `targets` follows from other lines, if it does.
+
+    `anchors` are lines like the standard, and `strangers` those that are unlike the rest.
+    """
+    found: dict[int, Derivation] = {}
+    left, strangers = np.arange(len(values)), set(strangers)
+    for _ in range(
+        MOST_PASSES
+    ):  # what one pass finds may have stood among the lines that another was made from
+        if len(left) < 3 or not values.size or not set(targets) & set(left.tolist()):
+            break
+        among = [[at for at, line in enumerate(left.tolist()) if line in x] for x in (set(targets), anchors)]
+        for at, one in _one_pass(values[left], *among).items():
+            placed = one._replace(sources=tuple(left[list(one.sources)].tolist()))
+            found[int(left[at])] = min(found.get(int(left[at]), placed), placed, key=_weakness)
+        gone = strangers | {at for at, one in found.items() if one.chance < POSSIBLE}
+        if gone.isdisjoint(left.tolist()):
+            break
+        left = np.setdiff1d(left, list(gone))
+    return found
+
+
+def _weakness(one: Derivation) -> tuple[bool, float]:
+    return one.chance >= POSSIBLE and not one.plain, one.chance
+
+
+def _one_pass(values: Floats, targets: Collection[int], anchors: Collection[int]) -> dict[int, Derivation]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", RuntimeWarning)  # of positions with nothing in them
         search = _Search(values, targets, anchors)
         found: dict[int, Derivation] = {}
         for target, kind, sources in search.proposals():
-            if search.holds(target, kind, sources):
-                one = Derivation(kind, tuple(map(int, sources)), search.chance(target, kind, sources))
-                found[target] = min(found.get(target, one), one, key=lambda each: each.chance)
+            if (target not in found or found[target].chance >= PROVED) and search.holds(
+                target, kind, sources
+            ):
+                one = search.weigh(target, kind, sources)
+                found[target] = min(found.get(target, one), one, key=_weakness)
     # A rater is the mean of a sum and a difference that were made from that rater.
     made_from = {at: one.sources for at, one in found.items() if one.kind.endswith(("sum", "difference"))}
     return {
@@ -107,6 +135,8 @@ class _Search:
             for column in np.flatnonzero(fits.any(axis=0)):
                 target, left = self.targets[column : column + 1], sets[fits[:, column]]
                 left = left[next(self._fitting(left, second, target, kind))[1][:, 0]]
+                left[:, target[0]] = False
+                left = left[left.sum(axis=1) > 1]
                 gaps = np.diff(left, axis=1).sum(axis=1) + left[:, target[0] :].any(axis=1)
                 for members in left[np.lexsort((-left.sum(axis=1), gaps))[:MOST_CHECKED]]:
                     yield int(target[0]), kind, np.flatnonzero(members)
@@ -121,23 +151,26 @@ class _Search:
         count, total = members @ ~np.isnan(part), members @ known
         written, slack, free = part[targets], self.slack[targets, None], ~sets[:, targets]
         squares = np.maximum(members @ known**2 - total**2 / count, 0)
+        # A set may hold its own mean or median, which changes neither.
         results = {"mean": total / count, "sum": total, "count": count}
         results |= {"SD": np.sqrt(squares / (count - 1)), "population SD": np.sqrt(squares / count)}
         for kind, result in results.items():
             if only in ("", kind):
-                fits = free & ~(np.abs(result[:, :1] - written[:, 0]) > slack[:, 0] + 1e-6)
+                fits = (free | (kind == "mean")) & ~(
+                    np.abs(result[:, :1] - written[:, 0]) > slack[:, 0] + 1e-6
+                )
                 rows, columns = np.nonzero(fits)
                 misses = np.abs(result[rows] - written[columns]) > slack[columns] + 1e-6
                 fits[rows, columns] = ~misses.any(axis=1)
                 yield kind, fits
         if only in ("", "median"):
-            half = count[:, :, None] / 2
+            half = (count[:, :, None] - ~free[:, None, :]) / 2
             below, above = (
                 (members @ beyond.transpose(0, 2, 1).reshape(len(part), -1)).reshape(*count.shape, -1)
                 for beyond in (part[:, None] < written - slack, part[:, None] > written + slack)
             )
-            free &= ((np.maximum(below, above) < half) | (below == above)).all(axis=1)
-            yield "median", free
+            middle = (np.maximum(below, above) < half) | (below == above)
+            yield "median", middle.all(axis=1) & (sets.sum(axis=1)[:, None] - ~free > 2)
 
     def _extremes(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
         """The least of some lines is also the least of all the lines that never fall below it."""
@@ -148,7 +181,12 @@ class _Search:
             sets = others & ~crosses.any(axis=2)
             reached = ((touches & sets[:, :, None]).any(axis=1) | blank).all(axis=1)
             for at in np.flatnonzero(reached & (sets.sum(axis=1) > 1)):
-                yield int(self.targets[at]), kind, np.flatnonzero(sets[at])
+                target, sources = int(self.targets[at]), np.flatnonzero(sets[at])
+                yield target, kind, sources
+                # The set may have caught another line like it, which would hide how unlikely the fit is.
+                unlike = sources[np.argsort(touches[at, sources].sum(axis=1), kind="stable")]
+                fewer = sources[sources < target], np.sort(unlike[:-1]), np.sort(unlike[:-2])
+                yield from ((target, kind, some) for some in fewer if len(some) > 1)
 
     def _differences(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
         size = len(part)
@@ -177,21 +215,27 @@ class _Search:
         # Where A - B is C, A is also B + C. The one that was worked out is the one unlike the other two.
         return bool(average(np.abs(lines[0] - lines[1])) < average(np.abs(lines - line)).min())
 
-    def chance(self, target: int, kind: str, sources: Ints) -> float:
+    def weigh(self, target: int, kind: str, sources: Ints) -> Derivation:
         """A rater hits the formula about as often as the line that comes nearest to it does."""
         line, size = self.values[target], len(self.values)
         count = int(counted(line))
-        hits = (self.values == line).sum(axis=1)
+        hits = (np.abs(self.values - line) <= self.slack[target]).sum(axis=1)
         peers = np.setdiff1d(sources, self.anchors)
         finer = self.places[target] > self.places[sources].max()
         rate = (hits[sources].max() + 1) / (count + 2)
         chance = max(rate / 10, 0.01) ** count if finer else max(rate, 0.15) ** count
-        if kind in MIDDLES and len(peers) > 1:
-            # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
-            chance = min(chance, max(((hits[peers].max() + 1) / (count + 2)) ** count, PROVED))
         spare = set(range(size)) - {target, *sources, *self.anchors}
         usual = all(at > max(sources) for at in spare) and target > max(sources)
-        return float(chance * (2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** 2))
+        tries = 2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** 2
+        chance *= tries
+        if kind in MIDDLES and len(peers) > 1:
+            # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
+            among_peers = ((np.sort(hits[peers])[-1] + 1) / (count + 2)) ** count
+            chance = min(chance, max(among_peers * tries, PROVED))
+        whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
+        return Derivation(
+            kind, tuple(map(int, sources)), float(chance), whole and hits[sources].max() < count
+        )
 
 
 @cache

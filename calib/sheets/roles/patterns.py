@@ -8,6 +8,8 @@ from calib.arrays import Bools, Floats, Ints
 from calib.sheets.cells import Cell, name_key, parse_number
 
 FEWEST = 4  # values, below which no pattern means anything
+ENOUGH = 8  # values, to tell noise from a rater
+FEW_GRADES = 10
 MOST_DECIMALS = 6
 MOSTLY_EQUAL = 0.7  # where the cases hardly differ, agreeing this often is all that a rater can show
 
@@ -96,23 +98,54 @@ def concordance(values: Floats, reference: Floats) -> Floats:
     return coefficients
 
 
+def is_measured(values: Floats) -> bool:
+    """Whether the values are too varied to be grades."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return len(distinct) > FEW_GRADES or (len(distinct) > FEWEST and np.ptp(distinct) > FEW_GRADES)
+
+
+def lopsided(line: Floats) -> bool:
+    """Whether one value makes up most of the line."""
+    counts = np.unique(line[~np.isnan(line)], return_counts=True)[1]
+    return bool(counts.max(initial=0) >= MOSTLY_EQUAL * counts.sum())
+
+
+def agreement(values: Floats, reference: Floats) -> Floats:
+    """From 0 for noise to 1, however the two agree. NaN where too few values tell."""
+    gaps = np.abs(values - reference)
+    count, equal = counted(gaps), equal_share(values, reference)
+    found = concordance(values, reference)
+    known = np.unique(reference[~np.isnan(reference)], return_counts=True)
+    if is_measured(reference):  # a few wild slips spoil the coefficient, but leave most scores close
+        close = (gaps <= 0.25 * np.std(known[0])).sum(axis=-1) / np.maximum(count, 1)
+        found = np.where(close >= 0.6, np.maximum(found, close), found)
+    elif len(known[0]):  # categories with no order agree without correlating, so Cohen's kappa counts too
+        shares = (values[:, :, None] == known[0]).sum(axis=1) / np.maximum(counted(values), 1)[:, None]
+        by_chance = shares @ known[1] / known[1].sum()
+        found = np.maximum(found, 1.25 * (equal - by_chance) / np.maximum(1 - by_chance, 1e-9))
+    found = np.where((equal >= MOSTLY_EQUAL) & lopsided(reference), np.maximum(found, equal), found)
+    return np.where(count >= FEWEST, found, np.nan)
+
+
+def noise_bar(count: Ints) -> Floats:
+    """Noise stays below 3.4 of its standard errors. With few cases the bar drops, to spare poor raters."""
+    bar: Floats = np.minimum(np.minimum(0.6, 3.4 / np.sqrt(np.maximum(count, 1))), 0.025 * count)
+    return bar
+
+
 def unrelated(values: Floats, reference: Floats) -> Bools:
     """Whether each line agrees with `reference` no better than noise may. A poor rater does better."""
     count = counted(values - reference)
-    # Noise stays below 3.4 of its standard errors. With few cases the bar drops, to spare poor raters.
-    bar = np.minimum(np.minimum(0.6, 3.4 / np.sqrt(np.maximum(count, 1))), 0.03 * count)
-    equal = equal_share(values, reference)
-    low: Bools = (count >= FEWEST) & (concordance(values, reference) < bar) & (equal < MOSTLY_EQUAL)
-    for at in np.flatnonzero(low & (equal > 0.3)):  # categories with no order agree without correlating
-        by_chance = average(equal_share(values[at][None], reference[~np.isnan(reference)][:50, None]))
-        low[at] = equal[at] - by_chance < 0.8 * bar[at] * (1 - by_chance)
+    low: Bools = agreement(values, reference) < noise_bar(count)
+    for at in np.flatnonzero(low & (count < ENOUGH)):  # so few show only that it is on another scale
+        low[at] = outside(values[at], reference)
     return low
 
 
 def near_copies(values: Floats, reference: Floats) -> Bools:
     """For measurements: the lines that equal `reference` nearly throughout, far more often than the rest."""
     equal, count = equal_share(values, reference), counted(values - reference)
-    close: Bools = (equal >= 0.8) & (count >= 2 * FEWEST)
+    close: Bools = (equal >= 0.8) & (count >= ENOUGH)
     rest = equal[~close & (count > 0)]
     usual = min(rest.max() + 0.1, 1) if len(rest) else 0.5
     surprise = equal * np.log(np.maximum(equal, 1e-9) / usual)

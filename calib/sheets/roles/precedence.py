@@ -25,7 +25,7 @@ class Clues(NamedTuple):
     declared: str = ""
     known: str = ""  # from the roster, the standard's cases or the index's definition
     worded: str = ""
-    suspect: bool = False  # its heading could be a summary's, so any fit of the numbers proves it one
+    suspect: bool = False  # its heading could be a summary's, so a plain fit of the numbers proves it one
 
 
 class Casting(NamedTuple):
@@ -51,11 +51,18 @@ class Evidence:
     @cached_property
     def derived(self) -> dict[int, Derivation]:
         open_lines = [at for at, clue in enumerate(self.clues) if not (clue.declared or clue.known)]
-        return derivations(self.values, open_lines, self.anchors)
+        strangers: list[int] = []
+        if self.alike and open_lines and len(self.values) > 3:
+            middle = patterns.typical(self.values) if self.standard is None else self.standard
+            strangers = np.flatnonzero(patterns.unrelated(self.values, middle)).tolist()
+        return derivations(self.values, open_lines, self.anchors, strangers)
 
     def proved(self, at: int) -> bool:
         found, clue = self.derived.get(at), self.clues[at]
-        return found is not None and (found.chance < PROVED or clue.suspect or clue.worded == SUMMARY)
+        return found is not None and (
+            found.chance < PROVED
+            or ((clue.suspect or clue.worded == SUMMARY) and (found.plain or found.chance < POSSIBLE))
+        )
 
     @cached_property
     def data(self) -> list[int]:
@@ -69,16 +76,28 @@ class Evidence:
         return self.values[self.anchors[0]] if self.anchors else self.given
 
     @cached_property
+    def fit(self) -> Floats:
+        """How well each line agrees with the half of the other lines that suit it best."""
+        peers = self.data[:: -(-len(self.data) // 12) or 1]
+        pairs = np.array([patterns.agreement(self.values, self.values[at]) for at in peers], ndmin=2)
+        pairs[range(len(peers)), peers] = np.nan
+        best = -np.sort(-pairs, axis=0)[: max(len(peers) // 2, 1)]
+        return np.where(patterns.counted(best.T) > 0, patterns.average(best.T), np.nan)
+
+    @cached_property
     def apart(self) -> Bools:
-        """Unrelated to the standard, or with none, to most of the other lines."""
+        """Unrelated to the standard. With none: far less related to the others than they are."""
         if self.standard is not None:
             return patterns.unrelated(self.values, self.standard)
-        peers = self.data[:: -(-len(self.data) // 12) or 1]
-        against = np.zeros((len(peers), len(self.values)), dtype=np.bool_)
-        for row, at in enumerate(peers):
-            against[row] = patterns.unrelated(self.values, self.values[at])
-        others = len(peers) - np.isin(np.arange(len(self.values)), peers)
-        lonely: Bools = (against.sum(axis=0) > 0.7 * others) & (others > 0)
+        if len(self.data) < 2:
+            return np.zeros(len(self.values), dtype=np.bool_)
+        level = np.sort(np.nan_to_num(self.fit[self.data], nan=1))[-2]
+        bar = min(max(0.55 * level, 0.15), 0.5)
+        lonely: Bools = self.fit < np.minimum(bar, patterns.noise_bar(patterns.counted(self.values)))
+        # Few cases, or cases that hardly differ, show only that a line is on another scale.
+        flat = patterns.lopsided(patterns.typical(self.values[self.data]))
+        for at in np.flatnonzero(lonely & ((patterns.counted(self.values) < patterns.ENOUGH) | flat)):
+            lonely[at] = patterns.outside(self.values[at], self.values[[x for x in self.data if x != at]])
         return lonely
 
     @cached_property
@@ -93,7 +112,7 @@ class Evidence:
     def finer(self) -> Bools:
         """Full of fractions, among lines of whole numbers."""
         fractions = patterns.average(np.ceil(self.values % 1))
-        among_whole = (fractions[self.data] == 0).sum() > max(len(self.data) / 2, 1)
+        among_whole = (fractions[self.data] == 0).sum() > max(len(self.data) / 2, 2)
         finer: Bools = (fractions > 0.3) & among_whole
         return finer
 
@@ -129,6 +148,7 @@ def _bookkeeping(seen: Evidence, at: int) -> Reading:
     others = [other for other in seen.data if other != at and not seen.apart[other]]
     beyond = others[1:] and patterns.outside(seen.values[at], seen.values[others])
     certain = beyond or (others[1:] and seen.shapes["a count of the rows"][at])
+    certain = certain and (seen.standard is not None or seen.fit[others].max() > 0.5)
     return (LABEL if certain else ASK), shape
 
 
@@ -138,6 +158,9 @@ def _worded(seen: Evidence, at: int) -> Reading:
         at in one.sources for other, one in seen.derived.items() if _is_mean(seen, other)
     ):
         return None  # whoever made the sheet counted it among the data
+    like_a_rater = seen.alike and patterns.counted(seen.values[at]) >= patterns.ENOUGH
+    if role in (SUMMARY, IGNORED) and like_a_rater and seen.data and not (seen.apart[at] or seen.finer[at]):
+        return ASK, "like a rater's, though its heading suggests otherwise"
     return (role, "by its heading") if role else None
 
 

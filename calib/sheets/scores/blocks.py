@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from calib.sheets.cells import Cell, heading_key
+from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.scores import words
 from calib.sheets.scores.labels import SURE, Vocabulary, standard_strength
+from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import filled, header_position
@@ -31,10 +32,19 @@ class Block:
         return Block(titles, self.header[part], cut(self.body), cut(self.above), cut(self.below))
 
 
-def find_blocks(rows: list[Row], vocabulary: Vocabulary, *, any_table: bool = False) -> list[Block]:
-    """The tables, in order. A sheet of words has none, unless `any_table` says that they may be ratings."""
-    rows = [row for row in rows if not all(cell.blank for cell in row)]  # an array keeps its empty rows
-    start = _first_header(rows, vocabulary, any_table)
+def find_blocks(scope: Scope) -> list[Block]:
+    """The tables, in order. In a session, a sheet of words has none."""
+    vocabulary = scope.vocabulary
+    rows = [
+        row for row in scope.sheet.rows if not all(cell.blank for cell in row)
+    ]  # an array keeps its empty rows
+    named = {name_key(heading) for headings in scope.hint.columns.values() for heading in headings}
+    declared = (
+        at for at, row in enumerate(rows) if filled(row)[1:] and any(name_key(c.text) in named for c in row)
+    )
+    start = next(declared, None) if named else None
+    if start is None:
+        start = _first_header(rows, vocabulary, scope.any_index is not None)
     if start is None:
         return []
     stacked = [Block(rows[:start], rows[start])]
@@ -213,7 +223,7 @@ def _groups_header(block: Block, vocabulary: Vocabulary) -> bool:
     if len(cells) == 1:
         return cells[0].column > filled(block.header)[0].column and _has_repeats(lower[0])
     labels = [vocabulary.parse(cell.text) for cell in cells]
-    if all(label.indices or label.round for label in labels):
+    if all(label.indices or label.round or words.stage_of(label.rest) for label in labels):
         return True
     spans = row[block.header.index(filled(block.header)[0])].blank
     return (spans and not next(labelled_values(row), None)) or _has_repeats(lower[0])

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from calib.sheets.cells import Cell, case_id, column_letters, heading_key, name_key
+from calib.sheets.roles import patterns
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
-from calib.sheets.scores.scope import Scope
-from calib.sheets.scores.words import Role, has_digit, key_heading
+from calib.sheets.scores.scope import DECLARED_RANK, Scope
+from calib.sheets.scores.words import Role, has_digit
 from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
 from calib.sheets.table import ARRAY, filled
 
@@ -20,15 +21,17 @@ class Strip(NamedTuple):
 
     role: Role
     cells: Sequence[Cell]
-    heading: str = ""
+    label: Cell  # its own heading
+    heading: str = ""  # in words, for the user
 
 
-def role_of(heading: Cell) -> Role:
-    return (key_heading(heading.text) or (Role.ANY, 0))[0]
+class KeyColumn(NamedTuple):
+    role: Role
+    rank: int
+    heading: Cell
 
 
-def rank_of(heading: Cell) -> int:
-    return (key_heading(heading.text) or (Role.ANY, 0))[1]
+Keys = dict[int, KeyColumn]
 
 
 def sample(block: Block, at: int) -> list[Cell]:
@@ -40,35 +43,35 @@ def mostly(flags: Sequence[bool]) -> bool:
     return sum(flags) > len(flags) / 2
 
 
-def key_columns(block: Block, used: list[int], scope: Scope) -> dict[int, Cell]:
-    """The heading of each column of labels."""
+def key_columns(block: Block, used: list[int], scope: Scope) -> Keys:
+    """The columns of labels."""
     stack = [*block.below, *block.above, block.header]
-    keys = {
-        at: row[at]
-        for at in used
-        for row in stack
-        if key_heading(row[at].text) and not scope.vocabulary.is_own_word(row[at].text)
-    }
+    keys = {at: KeyColumn(*key, row[at]) for at in used for row in stack if (key := scope.key_of(row[at]))}
     others = filled([row[at] for row in stack for at in used if at not in keys])
-    return {at: cell for at, cell in keys.items() if not _holds_scores(at, block, keys, others, scope)}
+    others = [cell for cell in others if not words.BOOKKEEPING.fullmatch(cell.text)]
+    return {at: key for at, key in keys.items() if not _holds_scores(at, block, keys, others, scope)}
 
 
-def _holds_scores(at: int, block: Block, keys: dict[int, Cell], others: Row, scope: Scope) -> bool:
+def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) -> bool:
     """Whether a column is scores despite its heading: `Case, Standard, Trainee`, or the initials NR."""
-    heading = keys[at]
+    role, rank, heading = keys[at]
+    if rank == DECLARED_RANK:
+        return False
     scored = mostly([scope.vocabulary.is_score(cell) for cell in sample(block, at)])
-    case = next((other for other in keys if role_of(keys[other]) is Role.CASE), 0)
-    if role_of(heading) is Role.CASE:
+    case = next((other for other, key in keys.items() if key.role is Role.CASE), 0)
+    if role is Role.CASE:
         among_scores = at > case and any(cell.column < heading.column for cell in others)
-        return scored and among_scores and rank_of(heading) == words.WEAK_CASE_RANK
-    if role_of(heading) in (Role.ROUND, Role.INDEX):
+        return scored and among_scores and rank == words.WEAK_CASE_RANK
+    if role in (Role.ROUND, Role.INDEX):
         return scored and not others and at == max(keys)
-    if role_of(heading) is not Role.RATER or at == case:
+    if role is not Role.RATER or (at == case and not any(k.role is Role.ITEM for k in keys.values())):
         return False
     labels = [scope.vocabulary.parse(c.text, components=True) for c in others if not is_remark(c.text)]
     labels = [label for label in labels if not scope.names_standard(label.rest)]
-    no_other_keys = all(role_of(cell) in (Role.CASE, Role.RATER) for cell in keys.values())
-    if no_other_keys and len({row[case].value for row in block.body}) <= len(block.body) / 2:
+    no_other_keys = all(key.role in (Role.CASE, Role.RATER) for key in keys.values())
+    if len({row[case].value for row in block.body}) <= len(block.body) / 2 and (
+        no_other_keys or (len(labels) == 1 and at + 1 not in keys and heading.column < others[-1].column)
+    ):
         return False  # each case comes once for each of its raters
     if others and not labels:  # beside the standard alone, even words are ratings
         return scored or at == max(keys)
@@ -77,29 +80,30 @@ def _holds_scores(at: int, block: Block, keys: dict[int, Cell], others: Row, sco
     return scored and not has_score_column and not has_case_columns
 
 
-def _best(keys: dict[int, Cell], role: Role, block: Block) -> list[int]:
+def _best(keys: Keys, role: Role, block: Block) -> list[int]:
     """The columns of a role that hold something, the likeliest first."""
-    found = [at for at, cell in keys.items() if role_of(cell) is role]
-    return sorted([at for at in found if sample(block, at)], key=lambda at: rank_of(keys[at]))
+    found = [at for at, key in keys.items() if key.role is role]
+    return sorted([at for at in found if sample(block, at)], key=lambda at: keys[at].rank)
 
 
 def _strip(block: Block, at: int, role: Role) -> Strip:
     name = f'column {column_letters(block.header[at].column)} ("{block.header[at].text}")'
-    return Strip(role, [row[at] for row in block.body], name.removesuffix(' ("")'))
+    return Strip(role, [row[at] for row in block.body], block.header[at], name.removesuffix(' ("")'))
 
 
-def _shared_keys(block: Block, keys: dict[int, Cell]) -> dict[int, Strip]:
+def _shared_keys(block: Block, keys: Keys) -> dict[int, Strip]:
     strips = {at: _strip(block, at, Role.ITEM) for at in sorted(_best(keys, Role.ITEM, block))}
     for role in (Role.INDEX, Role.ROUND, Role.COMPONENT):
         strips |= {at: _strip(block, at, role) for at in _best(keys, role, block)[:1]}
     raters = _best(keys, Role.RATER, block)
-    parts = [at for at in raters if words.NAME_PART.fullmatch(heading_key(keys[at].text))]
-    parts.sort(key=lambda at: not heading_key(keys[at].text).startswith(("first", "given", "fore")))
+    parts = [at for at in raters if words.NAME_PART.fullmatch(heading_key(keys[at].heading.text))]
+    parts.sort(key=lambda at: not heading_key(keys[at].heading.text).startswith(("first", "given", "fore")))
     chosen = parts if raters[:1] and raters[0] in parts else raters[:1]
+    chosen = [at for at in raters if keys[at].rank == DECLARED_RANK] or chosen
     return strips | {at: _strip(block, at, Role.RATER) for at in chosen}
 
 
-def across_keys(block: Block, keys: dict[int, Cell], first: int) -> dict[int, Strip]:
+def across_keys(block: Block, keys: Keys, first: int) -> dict[int, Strip]:
     strips = _shared_keys(block, keys)
     if any(strip.role is Role.RATER for strip in strips.values()):
         return strips
@@ -114,34 +118,76 @@ def across_keys(block: Block, keys: dict[int, Cell], first: int) -> dict[int, St
     return strips | {at: _strip(block, at, Role.ANY) for at in leading}
 
 
-def down_keys(block: Block, keys: dict[int, Cell], first: int, scope: Scope) -> dict[int, Strip]:
+def down_keys(block: Block, keys: Keys, first: int, scope: Scope) -> dict[int, Strip]:
     strips = _shared_keys(block, keys)
     cases = _best(keys, Role.CASE, block)
     items = [at for at, strip in strips.items() if strip.role is Role.ITEM]
     if cases or items:
         at = (cases or items)[0]
-    elif len(strips) == 1 and first in strips and strips[first].role is Role.RATER:
+    elif len(strips) == 1 and first in strips and strips[first].role is Role.RATER and keys[first].rank >= 0:
         at = first  # `Name` or `Participant`, for the people who were scored
     else:
-        at = next((at for at in range(first, len(block.header)) if at not in strips), first)
+        at = next((at for at in range(first, len(block.header)) if at not in strips | keys), first)
         if not _holds_case_ids(block, at, scope):
             return strips | {-1: _row_numbers(block, at, scope)}
     if at > first and first not in keys and block.header[first].blank:
         labels = [scope.vocabulary.parse(cell.text) for cell in sample(block, first)]
         if labels and all(label.indices or label.round for label in labels):
             strips[first] = _strip(block, first, Role.ANY)
-    return strips | {at: _strip(block, at, Role.CASE)}
+    strips[at] = _strip(block, at, Role.CASE)
+    if scope.hint.sealed is not None:
+        return strips
+    strips = {
+        at: one for at, one in strips.items() if at not in items or not _is_centre(keys[at], one, strips)
+    }
+    return strips | _telling_apart(block, strips, keys, scope)
+
+
+def _is_centre(key: KeyColumn, strip: Strip, strips: dict[int, Strip]) -> bool:
+    """A `Site` that is the same for all of a rater's scores is a trial's, and no place on a tooth."""
+    if (
+        strip.role is not Role.ITEM
+        or key.rank == DECLARED_RANK
+        or "site" not in heading_key(key.heading.text)
+    ):
+        return False
+    raters = next((one.cells for one in strips.values() if one.role is Role.RATER), None)
+    sites = {(raters[at].value if raters else None, cell.value) for at, cell in enumerate(strip.cells)}
+    return len(sites) == len({rater for rater, _ in sites})
+
+
+def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Scope) -> dict[int, Strip]:
+    """Where the same labels come again and again, a column of words may tell those rows apart."""
+    labels = list(zip(*([cell.value for cell in strip.cells] for strip in strips.values()), strict=True))
+    if len(set(labels)) > 0.75 * len(labels) or any(None in label for label in labels[:2]):
+        return {}
+    standard = next((at for at, cell in enumerate(block.header) if scope.names_standard(cell.text)), None)
+    for at in (at for at in range(len(block.header)) if at not in strips | keys):
+        texts = {cell.text for cell in sample(block, at) if not scope.vocabulary.is_score(cell)}
+        rows = [(*label, row[at].value) for label, row in zip(labels, block.body, strict=True)]
+        if len(texts) < 2 or scope.declared(block.header[at].text) or len(set(rows)) < 0.9 * len(rows):
+            continue
+        given = {(*label, row[standard or 0].value) for label, row in zip(labels, block.body, strict=True)}
+        if {"PRE", "POST"} <= set(map(words.stage_of, texts)) or (
+            standard and len(given) > 1.5 * len(set(labels))
+        ):
+            return {at: _strip(block, at, Role.STAGE)}
+        if any(map(scope.names_standard, texts)) and all(s.role is not Role.RATER for s in strips.values()):
+            return {at: _strip(block, at, Role.RATER)}
+    return {}
 
 
 def _holds_case_ids(block: Block, at: int, scope: Scope) -> bool:
-    """For a column whose heading is no usual word for a case."""
+    """For a column whose heading is no usual word for a case. It does, unless it is like the next ones."""
     heading = block.header[at]
-    if scope.sheet.file == ARRAY:
+    if scope.sheet.file == ARRAY or scope.declared(heading.text):
         return False
-    if scope.hint.layout:
-        return True
     rest = scope.vocabulary.parse(heading.text).rest
-    if not heading.blank and (not rest or words.NUMBERED_RATER.fullmatch(heading_key(rest))):
+    following = [other for other in range(at + 1, len(block.header)) if sample(block, other)][:3]
+    sibling = has_digit(rest) and any(_stem(block.header[other].text) == _stem(rest) for other in following)
+    if scope.hint.layout and not sibling:
+        return True
+    if not heading.blank and (not rest or sibling or words.NUMBERED_RATER.fullmatch(heading_key(rest))):
         return False
     if scope.names_standard(rest) and name_key(rest) not in ("reference", "ref", "key"):
         return False
@@ -151,12 +197,23 @@ def _holds_case_ids(block: Block, at: int, scope: Scope) -> bool:
         return True
     if not mostly([scope.vocabulary.is_score(cell) for cell in cells]):
         return scope.any_index is None or len(ids) == len(cells) or len(ids) > LONGEST_SCALE
-    if scope.any_index is not None and len(filled(block.header)) == 2:
+    if scope.any_index is not None and len(following) < 2:
         return False  # agreement takes two raters
     numbers = sorted(int(case) for case in ids if case.isdecimal())
-    counts = len(numbers) == len(ids) and numbers[-1] - numbers[0] < 1.25 * len(ids)
-    in_order = ids == list(map(str, numbers)) and len(ids) > LONGEST_SCALE
-    return counts and (len(ids) == len(cells) or in_order)
+    if len(numbers) < len(ids) - 2 or not numbers:  # two may be summaries
+        return False
+    counts = numbers[-1] - numbers[0] < 1.25 * len(ids)
+    in_order = ids[: len(numbers)] == list(map(str, numbers)) and len(ids) > LONGEST_SCALE
+    if counts and (len(ids) == len(cells) or in_order):
+        return True
+    values = patterns.as_numbers([[row[one] for row in block.body[:SAMPLE]] for one in (at, *following)])
+    return (
+        len(ids) == len(cells) and bool(following) and bool(patterns.unrelated(values[1:], values[0]).all())
+    )
+
+
+def _stem(heading: str) -> str:
+    return heading_key(heading).rstrip("0123456789 ")
 
 
 def _row_numbers(block: Block, at: int, scope: Scope) -> Strip:
@@ -164,8 +221,9 @@ def _row_numbers(block: Block, at: int, scope: Scope) -> Strip:
     if scope.any_index is None:
         raise block.header[at].error(
             "No column is headed Case, so the scores cannot be matched to the standard's.",
-            "Head the column of case IDs Case, or leave the sheet out.",
+            "Head the column of case IDs Case, say which it is, or leave the sheet out.",
+            *scope.way_to_name("case", "HEADING"),
             *scope.ways_to_skip(),
         )
     cells = [row[at]._replace(value=row[at].row - block.header[at].row) for row in block.body]
-    return Strip(Role.CASE, cells, "the order of the rows, as no column is headed Case")
+    return Strip(Role.CASE, cells, block.header[at], "the order of the rows, as no column is headed Case")

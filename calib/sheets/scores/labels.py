@@ -21,6 +21,7 @@ class Label(NamedTuple):
     component: str = ""  # as spelt; `Vocabulary.component` gives its name
     round: int | None = None
     total: bool = False
+    stage: str = ""
 
 
 class Vocabulary:
@@ -38,7 +39,7 @@ class Vocabulary:
         self._component_words = _any_of(
             [a for index in indices for name, aliases in index.components.items() for a in (name, *aliases)]
         )
-        self._categories = {name_key(category) for index in indices for category in index.categories}
+        self.categories = {name_key(category) for index in indices for category in index.categories}
         self.parse = cache(self._parse)
 
     def index(self, text: str) -> str | None:
@@ -61,16 +62,24 @@ class Vocabulary:
             return isinstance(cell.value, int | float | Fault)
         return (
             cell.numeric
-            or name_key(cell.text) in self._categories
+            or name_key(cell.text) in self.categories
             or re.fullmatch(r"\d[\d.,]* ?[^\W\d]{0,2}\??", cell.text) is not None
         )
 
     def _parse(
-        self, text: str, *, indices: bool = True, components: bool = False, filing: bool = False
+        self,
+        text: str,
+        *,
+        indices: bool = True,
+        components: bool = False,
+        filing: bool = False,
+        stages: bool = False,
     ) -> Label:
-        """`filing` is for a title, or the name of a tab, file or folder."""
+        """`filing` is for a title, or the name of a tab, file or folder. Post is a name unless `stages`."""
         typed = unicodedata.normalize("NFC", text)
         rest, rounds = _take(words.ROUND, typed)
+        stage = words.stage_of(rest) if stages else ""
+        rest = words.STAGE.sub(GAP, rest) if stage else rest
         component = ""
         if components and (part := self._component_words.search(rest)) and not self._inside_index(part):
             rest, component = rest.replace(part[0], GAP, 1), part[0]
@@ -82,6 +91,7 @@ class Vocabulary:
             component,
             _round(rounds[0]) if rounds else None,
             "total" in typed.casefold(),
+            stage,
         )
 
     def _inside_index(self, part: re.Match[str]) -> bool:

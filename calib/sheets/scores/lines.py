@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from calib.sheets.cells import Cell, case_id, heading_key, name_key
+from calib.sheets.cells import Cell, case_id, heading_key
 from calib.sheets.entries import AS_ASKED
 from calib.sheets.scores import words
 from calib.sheets.scores.keys import Strip
@@ -30,7 +30,10 @@ class SheetLine:
     item: str = ""
     component: str = ""
     round: int | None = None
+    stage: str = ""  # before or after treatment, which makes two cases of one ID
     total: bool = False
+    name_cell: Cell | None = None
+    case_cell: Cell | None = None
     aside: str = ""  # why it holds no scores
 
 
@@ -73,12 +76,16 @@ class _Reader:
 
     def __init__(self, role: Role, cells: Sequence[Cell], scope: Scope, cases: bool) -> None:
         self.role, self.scope, self.cases = role, scope, cases
-        self.indices = self.components = False
+        self.indices = self.components = self.stages = False
         if role is Role.ANY:
             self._choose_words([text for text in dict.fromkeys(cell.text for cell in cells) if text])
 
     def _choose_words(self, texts: list[str]) -> None:
-        labels = {text: self.scope.vocabulary.parse(text, components=True) for text in texts}
+        stages = {words.stage_of(text) for text in texts if not self.scope.is_declared_trainee(text)}
+        self.stages = {"PRE", "POST"} <= stages and not self.cases and self.scope.hint.sealed is None
+        labels = {
+            text: self.scope.vocabulary.parse(text, components=True, stages=self.stages) for text in texts
+        }
         known = [label for label in labels.values() if label.indices or label.component]
         named = [
             text
@@ -98,10 +105,14 @@ class _Reader:
         self.indices = self.components or spelt_out or len(named) < len(indexed) or not named
 
     def _is_incidental(self, text: str, rest: str) -> bool:
-        ignored = name_key(text) in map(name_key, self.scope.hint.ignore)
+        ignored = self.scope.declared(text) == "ignore"
         return ignored or bool(self._aside(text)) or is_summary(rest) or self.scope.names_standard(rest)
 
     def _aside(self, text: str) -> str:
+        if self.scope.declared(text) or self.scope.is_hinted_standard(text):
+            return ""
+        if words.BOOKKEEPING.fullmatch(text):
+            return "not scores"
         if is_remark(text) or words.FORM_EXTRA.fullmatch(text):
             return "" if words.NAMED_CASE.search(text) and not _beside_answer(text) else "not scores"
         return "not scores" if words.ABOUT_THE_CASE.fullmatch(heading_key(text)) else ""
@@ -114,7 +125,11 @@ class _Reader:
             raise cell.fault
         elif role is Role.CASE:
             self._case(line, text)
+            line.case_cell = cell
+        elif role is Role.STAGE:
+            line.stage = words.stage_of(text) or case_id(text)
         elif role is Role.RATER:
+            line.name_cell = cell
             line.name = f"{line.name} {text}" if line.name else text
         elif role is Role.INDEX:
             line.index = self.scope.vocabulary.index(text) or self._unknown_index(text, cell)
@@ -129,7 +144,9 @@ class _Reader:
             self._heading(line, text, cell)
 
     def _case(self, line: SheetLine, text: str) -> None:
-        if len(text) > 2:  # N and SD may be lettered cases, which the other cases will show
+        if (
+            len(text) > 2 and text not in self.scope.hint.cases
+        ):  # N and SD may be lettered cases, which the other cases will show
             if is_summary(text):
                 line.aside = "a summary"
             elif is_remark(text) or words.UNDER_HEADINGS.fullmatch(heading_key(text)):
@@ -145,10 +162,12 @@ class _Reader:
 
     def _heading(self, line: SheetLine, text: str, cell: Cell) -> None:
         vocabulary = self.scope.vocabulary
-        label = vocabulary.parse(text, indices=self.indices, components=self.components)
+        label = vocabulary.parse(text, indices=self.indices, components=self.components, stages=self.stages)
         line.aside = "" if label.component or vocabulary.index(text) else self._aside(text)
         if line.aside:
+            line.name = "" if self.cases else text
             return
+        line.stage = label.stage or line.stage
         line.index = label.indices[0] if len(label.indices) == 1 else line.index
         line.component = label.component or line.component
         line.round = label.round or line.round
@@ -156,6 +175,7 @@ class _Reader:
         rest = self._without_item(line, label)
         if self.cases and rest:
             self._case_heading(line, text, rest, cell)
+            line.case_cell = cell
         elif rest and not _names_group(rest):
             self._name(line, rest, cell)
 

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from calib.errors import InputError
 from calib.sheets.cells import Cell, heading_key
+from calib.sheets.entries import AS_ASKED
+from calib.sheets.roles import patterns
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
 from calib.sheets.scores.keys import (
+    SAMPLE,
+    Keys,
     Strip,
     across_keys,
     down_keys,
     key_columns,
     mostly,
-    rank_of,
-    role_of,
     sample,
 )
 from calib.sheets.scores.scope import Scope
@@ -29,12 +34,19 @@ class OrientedTable:
     row_strips: list[Strip]
     column_strips: list[Strip]
     values: list[Row]
+    header_row: int
+    other_words: list[tuple[Cell, Row]]  # each other column that starts with a word, under its heading
 
 
 def orient(block: Block, scope: Scope) -> OrientedTable:
     stack = [*block.above, block.header, *block.below]
     used = [at for at in range(len(block.header)) if not all(row[at].blank for row in (*stack, *block.body))]
     wanted = [at for at in used if not scope.told_to_ignore(block.header[at])] or used
+    wanted = [
+        at
+        for at in wanted
+        if scope.key_of(block.header[at]) or not words.BOOKKEEPING.fullmatch(block.header[at].text)
+    ] or wanted
     keys, first = key_columns(block, wanted, scope), wanted[0]
     if block.header[0].numeric and not keys and scope.sheet.file != ARRAY:
         raise block.header[0].error(
@@ -45,12 +57,34 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
     across = _is_across(block, keys, first, scope)
     strips = across_keys(block, keys, first) if across else down_keys(block, keys, first, scope)
     for at in sorted(keys.keys() - strips.keys()):
-        scope.ignore(keys[at], "another column labels the rows", column=True)
+        why = AS_ASKED if keys[at].role is Role.GROUP else "another column labels the rows"
+        scope.ignore(keys[at].heading, why, column=True)
+        scope.mark([block.header[at].column], "group" if why == AS_ASKED else "label", column=True)
     columns = [at for at in used if at not in strips and at not in keys]
-    heads = [Strip(_head_role(row, first), _over(row, columns, row in block.above)) for row in stack]
-    return OrientedTable(
-        across, list(strips.values()), heads, [[row[at] for at in columns] for row in block.body]
-    )
+    if (
+        block.header[first].blank
+        and first in columns[:1]
+        and first + 1 in strips
+        and _counts_rows(block, first)
+    ):
+        scope.ignore(block.header[columns.pop(0)], "a count of the rows", column=True)  # as R and pandas add
+    for at, strip in strips.items():
+        role = {Role.ANY: "trainee", Role.STAGE: "case"}.get(strip.role, strip.role.value)
+        scope.mark([strip.label.column] * (at >= 0), role, column=True)
+    scope.mark((row[0].row for row in stack), "heading")
+    heads = [
+        Strip(_head_role(row, first), _over(row, columns, row in block.above), row[first]) for row in stack
+    ]
+    values = [[row[at] for at in columns] for row in block.body]
+    starts = {at: filled([row[at] for row in block.body[:20]])[:1] for at in wanted if at not in strips}
+    wordy = [at for at, cells in starts.items() if cells and not scope.vocabulary.is_score(cells[0])]
+    other_words = [(block.header[at], [row[at] for row in block.body]) for at in wordy]
+    return OrientedTable(across, list(strips.values()), heads, values, stack[-1][0].row, other_words)
+
+
+def _counts_rows(block: Block, at: int) -> bool:
+    ids = [cell.text for cell in sample(block, at)]
+    return len(set(ids)) == len(ids) and all(map(str.isdecimal, ids))
 
 
 def _over(row: Row, columns: list[int], spans: bool) -> Row:
@@ -64,37 +98,73 @@ def _over(row: Row, columns: list[int], spans: bool) -> Row:
 
 def _head_role(row: Row, first: int) -> Role:
     """A row of headings may say in its first cell what it holds, as `Round, 1, 1, 2, 2` does."""
-    role = role_of(row[first])
+    role = (key_heading(row[first].text) or (Role.ANY,))[0]
     alone = not any(key_heading(cell.text) for cell in row[first + 1 :])
     return role if alone and role in (Role.ROUND, Role.INDEX) else Role.ANY
 
 
-def _is_across(block: Block, keys: dict[int, Cell], first: int, scope: Scope) -> bool:
+def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
     if scope.hint.layout:
         return scope.hint.layout == "cases-across"
-    roles = {role_of(cell) for cell in keys.values() if rank_of(cell) != words.WEAK_CASE_RANK}
-    if {Role.CASE, Role.RATER} <= roles or scope.sheet.file == ARRAY:
+    roles = {key.role for key in keys.values() if key.rank != words.WEAK_CASE_RANK}
+    if {Role.CASE, Role.RATER} <= roles or scope.sheet.file == ARRAY or scope.declares("case"):
         return False
     headings = _value_headings(block, keys, first)
     if sum(words.names_case(cell.text) for cell in [*headings, block.header[first]]) >= 2:
         return True
-    cells = sample(block, next((at for at, cell in keys.items() if role_of(cell) is Role.RATER), first))
+    cells = sample(block, next((at for at, key in keys.items() if key.role is Role.RATER), first))
     top, side = ([scope.vocabulary.parse(c.text, components=True).rest for c in x] for x in (headings, cells))
     if not any(top) or _are_raters(top, scope):
         return False
+    if Role.ITEM in roles and Role.RATER in roles and len(headings) == 1:
+        return False  # `Item, Rater, Category`
     if _are_raters(side, scope):
         return True
-    top_numbered = mostly([has_digit(text) for text in top if text])
+    top_numbered, side_numbered = (
+        mostly([has_digit(text) for text in texts if text]) for texts in (top, side)
+    )
+    worded: bool | None
     if Role.RATER in roles:
-        return top_numbered or not mostly([cell.numeric for cell in cells])
-    if not top_numbered or mostly([words.names_case(text) for text in side]):
+        worded = top_numbered or not mostly([cell.numeric for cell in cells])
+    elif not top_numbered or mostly([words.names_case(text) for text in side]):
+        worded = False
+    else:
+        worded = True if not side_numbered else None
+    if scope.any_index:
+        return _across_by_numbers(
+            block, keys, first, scope, worded, bare=mostly([c.numeric for c in headings])
+        )
+    if worded is None and (Role.CASE not in roles or mostly([cell.numeric for cell in headings])):
+        raise _unclear(block.header[first], scope, "Both the rows and the columns are numbered")
+    return bool(worded)
+
+
+def _across_by_numbers(
+    block: Block, keys: Keys, first: int, scope: Scope, worded: bool | None, *, bare: bool
+) -> bool:
+    """With no standard to show the way: raters differ less than cases do. `bare` headings are numbers."""
+    columns = [at for at in range(first + 1, len(block.header)) if at not in keys][:SAMPLE]
+    values = patterns.as_numbers([[row[at] for at in columns] for row in block.body[:SAMPLE]])
+    steps = [
+        patterns.average(np.abs(np.diff(x, axis=0)))[patterns.counted(np.diff(x, axis=0)) > 0]
+        for x in (values, values.T)
+    ]
+    down, along = (float(np.quantile(step, 0.25)) if len(step) else np.nan for step in steps)
+    heading = block.header[first]
+    if along < down / 1.5 or (first in keys and keys[first].role is Role.CASE and not (worded and bare)):
         return False
-    if not mostly([has_digit(text) for text in side]):
+    if down < along / 2 and worded:
         return True
-    if Role.CASE in roles and (scope.any_index or not mostly([cell.numeric for cell in headings])):
-        return False
-    raise block.header[first].error(
-        "Both the rows and the columns are numbered, so it is unclear which are the cases.",
+    if worded and (bare or words.SURE_RATER.fullmatch(heading_key(heading.text))):
+        return True
+    if (down < along / 3 and worded is None) or (worded and down < along):
+        raise _unclear(heading, scope, "The rows are more like each other than the columns are")
+    return False
+
+
+def _unclear(corner: Cell, scope: Scope, why: str) -> InputError:
+    return corner.error(
+        f"{why}, so it is unclear which are the cases.",
         "Write Case before each case's number, or say which way the cases run.",
         *scope.ways("layout", "cases-down"),
         *scope.ways("layout", "cases-across"),
@@ -106,7 +176,13 @@ def _are_raters(labels: list[str], scope: Scope) -> bool:
     return mostly(numbered) or any(map(scope.names_standard, labels))
 
 
-def _value_headings(block: Block, keys: dict[int, Cell], first: int) -> list[Cell]:
+def _value_headings(block: Block, keys: Keys, first: int) -> list[Cell]:
     rows = (*block.above, block.header, *block.below)
     cells = [cell for row in rows for at, cell in enumerate(row) if at not in keys and at != first]
-    return [cell for cell in filled(cells) if not is_remark(cell.text) and not is_summary(cell.text)]
+    return [
+        cell
+        for cell in filled(cells)
+        if not is_remark(cell.text)
+        and not is_summary(cell.text)
+        and not words.BOOKKEEPING.fullmatch(cell.text)
+    ]

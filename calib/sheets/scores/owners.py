@@ -1,10 +1,11 @@
 """Whose scores a table holds, where its own headings do not say."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from calib.errors import InputError
-from calib.sheets.cells import heading_key, name_key
+from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.scores.labels import SURE, standard_strength
 from calib.sheets.scores.lines import SheetLine
 from calib.sheets.scores.scope import Scope
@@ -41,6 +42,21 @@ class Part:
         return self.scores.series + self.scores.cases
 
     @property
+    def stage(self) -> str:
+        return self.around.stage
+
+    def label_of(self, field: int, text: str) -> Cell | None:
+        """The cell that names a case (field 0) or an item (field 1)."""
+        if field == 0:
+            return next((line.case_cell for line in self.scores.cases if line.case == text), None)
+        return next((line.label for line in self.lines if name_key(line.item) == name_key(text)), None)
+
+    def numbers(self, lines: Iterable[SheetLine], *, rows: bool) -> list[int]:
+        """Where lines lie on the sheet."""
+        values = self.scores.grid.values
+        return [values[x.at][0].row for x in lines] if rows else [values[0][x.at].column for x in lines]
+
+    @property
     def own_indices(self) -> set[str]:
         return {line.index for line in self.lines if line.index}
 
@@ -57,10 +73,32 @@ class Part:
         return all(cell.blank for series in self.scores.series for cell in self.scores.of_series(series))
 
 
-def find_owners(parts: Sequence[Part]) -> list[Part]:
+def standards_items(parts: Sequence[Part]) -> set[str]:
+    """The headings on a sheet that is the standard's alone. They name items, and not people."""
+    items = set()
+    for part in parts:
+        around, names = part.around, {name_key(line.name) for line in part.scores.series} - {""}
+        owner = (
+            part.scope.hint.trainee
+            or (around.name and around.name.text)
+            or around.tab.rest
+            or around.file.rest
+        )
+        if (
+            standard_strength(owner) == SURE
+            and len(names) > 1
+            and part.scope.hint.sealed is None
+            and not any(map(part.scope.names_standard, names))
+        ):
+            items |= names
+    return items
+
+
+def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
     """Settles the owner of each table of one file. Returns all but forms that nobody filled in."""
     for part in parts:
-        _take_heading_as_scores(part)
+        _take_numbered_as_rounds(part)
+        _take_heading_as_scores(part, items)
         _refuse_other_names(part)
     typed = {name_key(part.around.name.text): part.around.name for part in parts if part.around.name}
     shared = next(iter(typed.values())) if len(typed) == 1 else None
@@ -79,12 +117,36 @@ def find_owners(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if part.owner or not part.needs_owner]
 
 
-def _take_heading_as_scores(part: Part) -> None:
+def _take_numbered_as_rounds(part: Part) -> None:
+    """`Weight 1, Weight 2` are rounds where the row or the sheet says whose scores they are."""
+    scope, around = part.scope, part.around
+    named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
+    numbered = [re.fullmatch(r"(\D*?)[ _.]*([1-9])", line.name) for line in named]
+    if len(named) < 2 or not all(numbered) or scope.hint.sealed is not None or part.scores.grid.across:
+        return
+    stems = [(match[1], int(match[2])) for match in numbered if match]
+    measures = all(not stem or scope.vocabulary.index(stem) for stem, _ in stems)
+    owned = scope.hint.trainee or around.name or (measures and (around.tab.rest or around.file.rest))
+    # Q1, Q2 and Q3 are items, and a measurement is seldom made more than three times.
+    wordy = all(len(stem) > 2 and number < 4 for stem, number in stems)
+    if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy):
+        several = len({name_key(stem) for stem, _ in stems}) > 1
+        for line, (stem, number) in zip(named, stems, strict=True):
+            index = scope.vocabulary.index(stem) if stem else None
+            if several and not index and not scope.any_index:
+                raise scope.unknown_index(stem, line.label)
+            line.index = index or (stem if several else line.index)
+            line.name, line.round = "", number
+
+
+def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     """`Mark` in Ana's file, or `Height` in a long table, heads the scores and is no trainee."""
     scope = part.scope
     named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
-    if part.scores.long and named[1:]:
-        if scope.any_index is None:
+    listed = all(name_key(line.name) in items or scope.declared(line.name) == "score" for line in named)
+    if named[1:] and (part.scores.long or (listed and (items or not scope.any_index))):
+        own = [i for i in scope.vocabulary.indices if i.declared and not i.components]
+        if scope.any_index is None and not listed and not own:
             raise scope.unknown_index(named[0].name, named[0].label)
         for series in named:
             series.item, series.name = series.name, ""

@@ -2,27 +2,37 @@
 
 A sheet is cut into tables (blocks), each table's labels are told from its values (keys, orientation) and
 read (lines), and what holds no scores is set aside (sifting). What the labels leave open comes from the
-titles and the names of the tab and file (surroundings, owners, indexing, standards).
+titles and the names of the tab and file (surroundings, owners, indexing). Then each index's scores from all
+sheets form one table (raters, room), in which the rules of precedence say what each line is, or raise a doubt
+(standards, questions).
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import PurePath
 
 from calib.sheets.cells import Cell, heading_key, name_key
-from calib.sheets.entries import AS_ASKED, INSTRUCTIONS, Entry, IndexWords, ScoresRead, SheetHint
+from calib.sheets.entries import AS_ASKED, INSTRUCTIONS, NO_SCORES, Entry, IndexWords, ScoresRead, SheetHint
 from calib.sheets.grids import Sheet
+from calib.sheets.roles.doubts import Doubt
+from calib.sheets.roles.precedence import STANDARD
+from calib.sheets.scores import questions
+from calib.sheets.scores.account import describe, note_roles
 from calib.sheets.scores.blocks import find_blocks, is_header
 from calib.sheets.scores.indexing import find_indices
 from calib.sheets.scores.labels import Vocabulary
-from calib.sheets.scores.lines import SheetLine
 from calib.sheets.scores.orientation import orient
-from calib.sheets.scores.owners import Part, find_owners
-from calib.sheets.scores.scope import Scope, listed
+from calib.sheets.scores.owners import Part, find_owners, standards_items
+from calib.sheets.scores.raters import RaterLine, rater_lines
+from calib.sheets.scores.room import CASE, ITEM, TRAINEE, RoomTable
+from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.sifting import sift
-from calib.sheets.scores.standards import find_standards
+from calib.sheets.scores.standards import doubt_standard, find_standard
 from calib.sheets.scores.surroundings import surroundings
-from calib.sheets.scores.words import Role, has_digit
+from calib.sheets.scores.tidying import tidied
+from calib.sheets.scores.words import has_digit, stage_of
 from calib.sheets.summaries import PEOPLE_HEADING, PEOPLE_TAB, is_instructions_tab, is_notes_tab
 from calib.sheets.table import filled
 
@@ -37,31 +47,93 @@ def read_scores(
     hint: Callable[[Sheet], SheetHint] = no_hints,
     *,
     any_index: str | None = None,
+    listed: Callable[[str], bool] = lambda name: False,
 ) -> ScoresRead:
-    """Values are not judged and duplicates are kept. `any_index` is the index of sheets that name none."""
-    vocabulary = Vocabulary(indices)
-    scopes = [Scope(sheet, hint(sheet), vocabulary, any_index) for sheet in sheets]
+    """Values are not judged and duplicates are kept. `any_index` is the index of sheets that name none.
+
+    `listed` says whether a name is on the roster.
+    """
+    scopes = _scopes(sheets, Vocabulary(indices), hint, any_index)
     by_file: dict[str, list[Part]] = defaultdict(list)
     for scope in scopes:
         by_file[scope.sheet.file] += _parts(scope)
-    parts = [part for in_file in by_file.values() for part in find_owners(in_file)]
+    headings = standards_items([part for in_file in by_file.values() for part in in_file])
+    parts = [part for in_file in by_file.values() for part in find_owners(in_file, headings)]
     find_indices(parts)
-    entries: list[Entry] = []
     items: dict[str, str] = {}
-    for part, standard in zip(parts, find_standards(parts), strict=True):
-        found = list(_entries(part, standard, items))
-        found = _once_each_standard(found) if part.scores.long else found
-        _describe(part, found)
-        entries += found
+    lines = [rater_lines(part, items) for part in parts]
+    by_index: dict[str, list[RaterLine]] = defaultdict(list)
+    for line in chain(*lines):
+        by_index[line.index].append(line)
+    known = {index.name: index for index in indices}
+    usual = replace(known.get(any_index or "", IndexWords("")), components={})
+    rooms = [
+        RoomTable(own, known.get(name, replace(usual, name=name)), listed) for name, own in by_index.items()
+    ]
+    doubts = [doubt for room in rooms for doubt in _settle(room)]
+
+    entries: list[Entry] = []
+    for part, own in zip(parts, lines, strict=True):
+        kept = [line for line in own if line.role in (STANDARD, TRAINEE) and line.cells]
+        found = list(chain(*(line.entries(standard=line.role == STANDARD) for line in kept)))
+        beside = part.scores.long and any(line.name for line in part.scores.series)
+        entries += _once_each_standard(found) if beside else found
+        describe(part, kept)
+        doubts += [*questions.rival_names(part), *questions.rival_scores(part)]
     for scope in scopes:
         if not scope.layouts:
-            scope.ignored.append(f"The whole sheet: {_reason_to_skip(scope) or 'no scores were found'}")
-    return ScoresRead(entries, [scope.reading() for scope in scopes])
+            scope.ignored.append(f"The whole sheet: {_reason_to_skip(scope) or NO_SCORES}")
+    standards = {line.index: line.name for line in chain(*lines[::-1]) if line.role == STANDARD}
+    sealed = any(scope.hint.sealed is not None for scope in scopes)
+    return ScoresRead(entries, [scope.reading() for scope in scopes], [] if sealed else doubts, standards)
+
+
+def _scopes(
+    sheets: Sequence[Sheet], vocabulary: Vocabulary, hint: Callable[[Sheet], SheetHint], any_index: str | None
+) -> list[Scope]:
+    tabs = Counter(sheet.file for sheet in sheets if sheet.rows)
+    stages = {"PRE", "POST"} <= {stage_of(f"{sheet.name or ''} {sheet.file}") for sheet in sheets}
+    scopes = []
+    for sheet, said in zip(sheets, map(hint, sheets), strict=True):
+        tidy = tidied(sheet, said, vocabulary.categories)
+        scopes.append(
+            Scope(tidy, said, vocabulary, any_index, tabs[sheet.file] > 1, stages and said.sealed is None)
+        )
+    return scopes
+
+
+def _settle(room: RoomTable) -> list[Doubt]:
+    """Gives each of an index's raters, cases and items its role, and returns what is left in doubt."""
+    find_standard(room)
+    doubts = list(room.cast_raters())
+    if about_standard := list(doubt_standard(room)):  # then nobody is to blame for being unrelated to it
+        doubts = about_standard + [
+            doubt for doubt in doubts if doubt.rule not in ("unrelated", "bookkeeping")
+        ]
+    doubts += [
+        *room.cast_labels(0, CASE),
+        *room.cast_labels(1, ITEM),
+        *questions.concealed(room),
+        *questions.other_units(room),
+    ]
+    asked = {doubt.subject for doubt in doubts}
+    copies = list(questions.second_copies(room))
+    # One question about a name is enough, and the one that also holds its original comes first.
+    wider = {doubt.subject for doubt in copies if len(doubt.people or ()) > 1}
+    doubts = [d for d in doubts if d.subject not in wider or d.people is None]
+    doubts += [doubt for doubt in copies if doubt.subject in wider or doubt.subject not in asked]
+    note_roles(room)
+    for line in room.lines if room.set_aside else ():
+        pairs = [pair for pair in zip(line.slots, line.cells, strict=True) if room.keeps(pair[0])]
+        line.slots, line.cells = [slot for slot, _ in pairs], [cell for _, cell in pairs]
+    return doubts
 
 
 def _reason_to_skip(scope: Scope) -> str:
     tab = scope.sheet.name or ""
-    if name_key(tab) in map(name_key, scope.hint.ignore):
+    if name_key(tab) in map(name_key, scope.hint.ignore) or (
+        scope.sheet.hidden and scope.hint.hidden == "skip"
+    ):
         return AS_ASKED
     if is_instructions_tab(tab) and not scope.vocabulary.parse(tab).indices:
         return INSTRUCTIONS  # whose table, if any, is an example
@@ -84,48 +156,15 @@ def _parts(scope: Scope) -> Iterator[Part]:
     if _reason_to_skip(scope):
         return
     around = None
-    for block in find_blocks(scope.sheet.rows, scope.vocabulary, any_table=scope.any_index is not None):
+    for block in find_blocks(scope):
         grid = orient(block, scope)
         scores = sift(grid, scope) if grid.values[0] else None
         if scores and scores.cases and scores.series:
             around = surroundings(block.titles, scope, earlier=around)
-            yield Part(scope, scores, around)
-
-
-def _entries(part: Part, standard: set[str], items: dict[str, str]) -> Iterator[Entry]:
-    """`standard` has the table's names for the standard; `items` the first spelling of each item."""
-    scores = part.scores
-    owner = part.owner.text if part.owner else ""
-    default_index = part.index.text if part.index else ""
-    for case in scores.cases:
-        cells = scores.values[case.at]
-        for series in scores.series:
-            index = series.index or case.index or default_index
-            name = series.name or case.name or owner
-            item = series.item or case.item
-            yield Entry(
-                index,
-                None if name in standard else name,
-                case.case,
-                item and items.setdefault(name_key(item), item),
-                (series.component or case.component) and _component(part, index, series, case),
-                series.round or case.round or part.around.round or 1,
-                cells[series.at],
-            )
-
-
-def _component(part: Part, index: str, series: SheetLine, case: SheetLine) -> str:
-    line = series if series.component else case
-    if name := part.scope.vocabulary.component(index, line.component):
-        return name
-    known = [
-        name for words in part.scope.vocabulary.indices if words.name == index for name in words.components
-    ]
-    raise line.label.error(
-        f'"{line.component}" is not a component of {index}, which has {listed(known) or "none"}.',
-        "Correct it, or leave it out.",
-        *part.scope.ways("ignore", [line.label.text]),
-    )
+            part = Part(scope, scores, around)
+            scope.mark(part.numbers(scores.cases, rows=not grid.across), CASE, column=grid.across)
+            scope.mark(part.numbers(scores.series, rows=grid.across), "score", column=not grid.across)
+            yield part
 
 
 def _once_each_standard(entries: list[Entry]) -> list[Entry]:
@@ -146,30 +185,3 @@ def _once_each_standard(entries: list[Entry]) -> list[Entry]:
 
 def _value(cell: Cell) -> object:
     return cell.number() if cell.numeric else name_key(cell.text)
-
-
-def _describe(part: Part, entries: list[Entry]) -> None:
-    scope, scores = part.scope, part.scores
-    indices, trainees, cases, items, components, rounds = (
-        list(dict.fromkeys(entry[field] for entry in entries)) for field in range(6)
-    )
-    whose = "one rater's sheet" if part.owner else "one score a row" if scores.long else "raters side by side"
-    scope.layouts.append(f"cases {'across' if scores.grid.across else 'down'}, {whose}")
-    if scope.sheet.note:
-        scope.read.append(scope.sheet.note)
-    if scope.sheet.hidden:
-        scope.read.append("The sheet is hidden, and was read like any other")
-    source = f", from {part.index.source}" if part.index and part.index.source else ""
-    scope.read.append(f"Index: {listed(map(str, indices))}{source}")
-    source = f", from {part.owner.source}" if part.owner else ""
-    if first := next((entry.cell for entry in entries if entry.trainee is None), None):
-        scope.read.append(f"Standard: starts at {first.address}{source if trainees == [None] else ''}")
-    if names := [str(name) for name in trainees if name is not None]:
-        scope.read.append(f"{'Trainees' if names[1:] else 'Trainee'}: {listed(names)}{source}")
-    strip = next((s.heading for s in scores.grid.row_strips if s.role is Role.CASE), "the headings")
-    scope.read.append(f"Cases: {len(cases):,}, from {strip}")
-    for title, found in (("Items", items), ("Components", components)):
-        if any(found):
-            scope.read.append(f"{title}: {listed(str(one) or 'the total' for one in found)}")
-    if rounds != [1]:
-        scope.read.append(f"Rounds: {listed(map(str, rounds))}")

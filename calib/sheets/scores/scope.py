@@ -4,17 +4,22 @@ import json
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
 
 from calib.errors import InputError
 from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, column_letters, name_key
-from calib.sheets.entries import SheetHint, SheetReading
+from calib.sheets.entries import RoleSpan, SheetHint, SheetReading
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.labels import Vocabulary, standard_strength
+from calib.sheets.scores.words import BOOKKEEPING, Role, key_heading
 
 LONGEST_QUOTE = 40
 MOST_LISTED = 30
-OPTIONS = ("standard", "layout", "ignore")  # the declarations that an analysis takes too
+DECLARED_RANK = -1
+# The declarations that an analysis takes too, by their names there.
+OPTIONS = {key: key for key in ("standard", "layout", "ignore", "hidden", "cases")} | {"trainees": "raters"}
 
 
 @dataclass
@@ -23,6 +28,9 @@ class Scope:
     hint: SheetHint
     vocabulary: Vocabulary
     any_index: str | None
+    several_tabs: bool = False  # its file has others with something on them
+    stages: bool = False  # some tabs or files are named for before treatment, and some for after
+    roles: tuple[dict[int, str], dict[int, str]] = field(default_factory=lambda: ({}, {}))  # rows, columns
     layouts: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -31,29 +39,80 @@ class Scope:
     def key(self) -> str:
         return f"{self.sheet.file}!{self.sheet.name}" if self.sheet.name else self.sheet.file
 
+    @property
+    def person(self) -> str:
+        return "trainee" if self.any_index is None else "rater"
+
+    @cached_property
+    def _declared(self) -> dict[str, str]:
+        hint = self.hint
+        said = {"person": hint.trainees, **hint.columns, "ignore": [*hint.ignore, *(hint.sealed or ())]}
+        return {name_key(heading): role for role, headings in said.items() for heading in headings}
+
+    def declared(self, heading: str) -> str:
+        """The role that the user gave to a heading, if any."""
+        return self._declared.get(name_key(heading), "") if self._declared else ""
+
+    def declares(self, role: str) -> bool:
+        return role in self._declared.values()
+
     def told_to_ignore(self, label: Cell) -> bool:
-        return bool(self.hint.ignore) and name_key(label.text) in map(name_key, self.hint.ignore)
+        return bool(self._declared) and self.declared(label.text) == "ignore"
+
+    def is_declared_trainee(self, name: str) -> bool:
+        if not self._declared and not self.hint.trainee:
+            return False
+        whole_sheet = name == self.hint.trainee and not standard_strength(name)
+        return whole_sheet or name_key(name) in map(name_key, self.hint.trainees)
+
+    def key_of(self, heading: Cell) -> tuple[Role, int] | None:
+        """The role of a column of labels, and its rank among columns of that role."""
+        if role := self.declared(heading.text):
+            return None if role in ("person", "score", "standard", "ignore") else (Role(role), DECLARED_RANK)
+        return (
+            None
+            if self.vocabulary.is_own_word(heading.text) or BOOKKEEPING.fullmatch(heading.text)
+            else key_heading(heading.text)
+        )
 
     def names_standard(self, name: str) -> bool:
         return self.is_hinted_standard(name) or standard_strength(name) > 0
 
     def is_hinted_standard(self, name: str) -> bool:
-        hinted = self.hint.standard
+        hinted = self.hint.standard or next(iter(self.hint.columns.get("standard", ())), None)
         return bool(hinted and name) and name_key(name) == name_key(self.vocabulary.parse(hinted).rest)
 
     def ignore(self, label: Cell, why: str, *, column: bool = False) -> None:
         where = f"Column {column_letters(label.column)}" if column else f"Row {label.row}"
         text = label.text if len(label.text) <= LONGEST_QUOTE else f"{label.text[:LONGEST_QUOTE]}…"
         self.ignored.append(f'{where} ("{text}"): {why}' if text else f"{where}: {why}")
+        role = "summary" if why.startswith(("a summary", "the ")) and "weighting" not in why else "ignored"
+        self.mark([label.column if column else label.row], role, column=column)
+
+    def mark(self, numbers: Iterable[int], role: str, *, column: bool = False) -> None:
+        self.roles[column].update(dict.fromkeys(numbers, role))
 
     def ways(self, key: str, value: str | list[str]) -> tuple[Way, ...]:
         """How to declare something about this sheet: a setting in a session, or else an option."""
         if self.any_index is None:
             return (UseSetting(key, json.dumps(value, ensure_ascii=False), ("sheet", self.key)),)
+        example = shlex.quote(value if isinstance(value, str) else ",".join(value))
+        return (UseOption(OPTIONS[key], example),) if key in OPTIONS else ()
+
+    def way_to_name(self, role: str, heading: str) -> tuple[Way, ...]:
+        if self.any_index is not None:
+            return (UseOption("column", shlex.quote(f"{role}={heading}")),)
+        table = f"{{ {role} = {json.dumps(heading, ensure_ascii=False)} }}"
+        return (UseSetting("columns", table, ("sheet", self.key)),)
+
+    def ways_to_leave_out(self, name: str, owner: object) -> tuple[Way, ...]:
+        """A sheet with an `owner` goes whole."""
         return (
-            (UseOption(key, shlex.join([value] if isinstance(value, str) else value)),)
-            if key in OPTIONS
-            else ()
+            self.ways_to_skip()[-1:]
+            if owner and not self.several_tabs
+            else self.ways_to_skip()[:1]
+            if owner
+            else self.ways("ignore", [name])
         )
 
     def ways_to_skip(self) -> tuple[Way, ...]:
@@ -85,7 +144,15 @@ class Scope:
     def reading(self) -> SheetReading:
         layout = "; ".join(dict.fromkeys(self.layouts))
         read, ignored = (tuple(dict.fromkeys(lines)) for lines in (self.read, self.ignored))
-        return SheetReading(self.sheet.file, self.sheet.name, layout, read, ignored)
+        rows = self.sheet.rows
+        numbers = [row[0].row for row in rows], [cell.column for cell in rows[0]] if rows else []
+        spans = (_spans(every, roles) for every, roles in zip(numbers, self.roles, strict=True))
+        return SheetReading(self.sheet.file, self.sheet.name, layout, read, ignored, *spans)
+
+
+def _spans(numbers: list[int], roles: dict[int, str]) -> tuple[RoleSpan, ...]:
+    runs = ((role, list(run)) for role, run in groupby(numbers, roles.get))
+    return tuple(RoleSpan(run[0], run[-1], role or "ignored") for role, run in runs)
 
 
 def listed(names: Iterable[str]) -> str:

@@ -1,9 +1,13 @@
-"""Setting aside the rows and columns that hold no scores, and refusing scores that belong to nothing."""
+"""What the headings alone say holds no scores, and refusing scores that belong to nothing.
+
+A line with a name is only doubted here. The rules of precedence then weigh that against its numbers.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.cells import Cell, case_id, heading_key, name_key
+from calib.sheets.entries import AS_ASKED
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Row
 from calib.sheets.scores.labels import SURE, standard_strength
@@ -11,11 +15,10 @@ from calib.sheets.scores.lines import SheetLine, read_lines
 from calib.sheets.scores.orientation import OrientedTable
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role, has_digit
-from calib.sheets.summaries import PROVABLE, is_remark, is_summary, is_sure_summary, summarises
+from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
 from calib.sheets.table import filled
 
-EMPTY, UNWEIGHTED = "empty", "not weighted, so not the score"
-NAME_LIKE = ("max", "min", "dev")
+EMPTY, UNWEIGHTED, RIVAL = "empty", "not weighted, so not the score", "not the column of scores"
 NO_SCORE = ("absent", "dna", "x", "-", "na", "n/a", "?")
 
 
@@ -27,6 +30,8 @@ class SiftedTable:
     cases: list[SheetLine]  # the lines along which the case changes
     series: list[SheetLine]  # the lines that cross them
     values: Sequence[Sequence[Cell]]
+    doubted: list[SheetLine] = field(default_factory=list)  # series whose headings may yet be names
+    unread: list[SheetLine] = field(default_factory=list)  # the other series
 
     @property
     def long(self) -> bool:
@@ -46,6 +51,7 @@ def sift(grid: OrientedTable, scope: Scope) -> SiftedTable:
         scores = SiftedTable(grid, columns, rows, list(zip(*grid.values, strict=True)))
     else:
         scores = SiftedTable(grid, rows, columns, grid.values)
+    _mark_declared(scores, scope)
     _mark_summaries(scores, scope)
     _mark_weighting(scores)
     _mark_strays(scores, scope)
@@ -53,7 +59,17 @@ def sift(grid: OrientedTable, scope: Scope) -> SiftedTable:
     _mark_words(scores, scope)
     _mark_nameless(scores, scope)
     _refuse_all_aside(scores, scope)
-    for lines, column in ((rows, False), (columns, True)):
+    among_names = not scores.long and any(line.name and not line.aside for line in scores.series)
+    for line in scores.series:
+        if line.aside:
+            doubted = among_names and line.name and line.aside in ("a summary", "not scores")
+            doubted = (
+                doubted
+                and not (line.component or line.item)
+                and any(c.numeric for c in scores.of_series(line))
+            )
+            (scores.doubted if doubted else scores.unread).append(line)
+    for lines, column in ((scores.cases, grid.across), (scores.unread, not grid.across)):
         for line in lines:
             if line.aside and line.aside != EMPTY:
                 label = line.label if line.labelled else line.label._replace(value=None)
@@ -64,22 +80,30 @@ def sift(grid: OrientedTable, scope: Scope) -> SiftedTable:
     return scores
 
 
+def _mark_declared(scores: SiftedTable, scope: Scope) -> None:
+    """Once the user names the columns of scores, no others are. Several are a case's items."""
+    chosen = [line for line in scores.series if scope.declared(line.label.text) == "score"]
+    if not chosen or scores.grid.across:
+        return
+    for line in scores.series:
+        if line not in chosen:
+            line.aside = line.aside if scope.names_standard(line.name) else AS_ASKED
+        elif len(chosen) == 1:
+            line.name = ""
+
+
 def _mark_summaries(scores: SiftedTable, scope: Scope) -> None:
     for case in scores.cases:
-        if case.name and (is_sure_summary(case.name) or (is_summary(case.name) and not case.case)):
+        if case.name and not case.case and is_summary(case.name):
             case.aside = "a summary"
-    doubtful, after_summary = [], False
-    for series in scores.series:
-        if series.aside or scope.is_hinted_standard(series.name):
+    # Max, SD and the like may be people, so only the numbers tell, unless they follow a summary
+    # or stand on one person's sheet.
+    likely = any(not line.name and not line.aside and not line.total for line in scores.series)
+    for line in scores.series:
+        if line.aside or scope.is_hinted_standard(line.name) or scope.declared(line.name):
             continue
-        key = heading_key(series.name)
-        if key in PROVABLE and (key in NAME_LIKE or not after_summary):
-            doubtful.append(series)
-        elif is_summary(series.name) or _is_minus_standard(series.name):
-            series.aside, after_summary = "a summary", True
-    for series in doubtful:
-        if _is_proven(series, doubtful, scores):
-            series.aside = "a summary of the other scores"
+        if is_sure_summary(line.name) or _is_minus_standard(line.name) or (likely and is_summary(line.name)):
+            line.aside, likely = "a summary", True
 
 
 def _mark_weighting(scores: SiftedTable) -> None:
@@ -102,27 +126,11 @@ def _is_minus_standard(name: str) -> bool:
     return bool(minus and left.strip()) and standard_strength(right) == SURE
 
 
-def _is_proven(series: SheetLine, doubtful: list[SheetLine], scores: SiftedTable) -> bool:
-    peers = [s for s in scores.series if s is not series and not s.aside and s.name]
-    peers = [
-        s for s in peers if (s.index, s.round, s.component) == (series.index, series.round, series.component)
-    ]
-    sure = [s for s in peers if not any(s is other for other in doubtful)]
-    earlier = [s for s in peers if s.at < series.at and heading_key(s.name) in NAME_LIKE]
-    own = scores.of_series(series)
-    return any(
-        summarises(
-            series.name, own, [scores.of_series(s) for s in group if keep or not standard_strength(s.name)]
-        )
-        for group in (sure, sure + earlier)
-        for keep in (False, True)
-    )
-
-
 def _mark_strays(scores: SiftedTable, scope: Scope) -> None:
     """Among numbered cases, a label with no number may be a footnote or a form's other question."""
     labelled = [case for case in scores.cases if case.case and not case.aside]
     strays = [case for case in labelled if not has_digit(case.case) or case.case.count(" ") > 2]
+    strays = [case for case in strays if case.case not in map(case_id, scope.hint.cases)]
     if len(strays) == len(labelled):
         for case in strays:
             case.aside = "a summary" if case.case == "SD" else ""
@@ -183,7 +191,8 @@ def _refuse_all_aside(scores: SiftedTable, scope: Scope) -> None:
         if doubtful and any(map(scope.vocabulary.is_score, scores.of_series(series))):
             raise series.label.error(
                 f'The only numbers are under "{series.label.text}", which does not sound like scores.',
-                "Head them Score, or leave the sheet out.",
+                "Head them Score, say that they are the scores, or leave the sheet out.",
+                *scope.way_to_name("score", series.label.text),
                 *scope.ways_to_skip(),
             )
 
@@ -229,7 +238,7 @@ def _mark_nameless(scores: SiftedTable, scope: Scope) -> None:
         return
     if scores.long and any(not (s.index or s.component or s.item) for s in plain):
         for line in named:
-            line.aside = "not the column of scores"
+            line.aside = RIVAL
         return
     odd = named[0] if len(named) <= len(nameless) else nameless[0]
     raise odd.label.error(

@@ -1,64 +1,89 @@
-"""Which names stand for the standard. `Key` does, unless a surer name shows that Key is a trainee."""
+"""Which lines are the standard. `Key` is, unless a surer name shows that Key is a trainee."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+
+import numpy as np
 
 from calib.sheets.cells import name_key
-from calib.sheets.scores.labels import SURE, standard_strength
-from calib.sheets.scores.owners import Part
+from calib.sheets.roles import patterns
+from calib.sheets.roles.doubts import Doubt
+from calib.sheets.roles.precedence import STANDARD
+from calib.sheets.scores.labels import DOUBTFUL, SURE, standard_strength
+from calib.sheets.scores.raters import RaterLine
+from calib.sheets.scores.room import TRAINEE, RoomTable
+
+NEARLY_ALL = 0.8
 
 
-def find_standards(parts: Sequence[Part]) -> list[set[str]]:
-    """For each table, the names in it that stand for the standard."""
-    strengths = [_strengths(part) for part in parts]
-    sure: dict[str, Part] = {}
-    for part, names in zip(parts, strengths, strict=True):
-        if SURE in names.values():
-            sure |= dict.fromkeys(_indices(part), part)
-    standards = []
-    for part, names in zip(parts, strengths, strict=True):
-        rivals = [sure[index] for index in _indices(part) if index in sure]
-        chosen = {name for name, strength in names.items() if strength == SURE}
-        if not chosen:
-            chosen = {name for name in names if not rivals or _repeats(part, name, rivals[0])}
-        _refuse_two(part, chosen)
-        standards.append(chosen)
-    return standards
+def find_standard(room: RoomTable) -> None:
+    lines = room.lines
+    declared = {id(line.part) for line in lines if line.part.scope.is_hinted_standard(line.name)}
+    strengths = [_strength(line, room, id(line.part) in declared) for line in lines]
+    sure, weak = ([at for at, one in enumerate(strengths) if one == wanted] for wanted in (SURE, DOUBTFUL))
+    if sure and weak:
+        with_sure = {id(lines[at].part) for at in sure}
+        known = {pair for at in sure for pair in _scores(lines[at])}
+        sure += [at for at in weak if id(lines[at].part) not in with_sure and _scores(lines[at]) <= known]
+    elif len({name_key(lines[at].name) for at in weak}) > 1 and room.scope.hint.sealed is None:
+        others = [at for at, line in enumerate(lines) if at not in weak and not line.aside]
+        weak = [at for at in weak if _share_unrelated(room, [at], others) <= 0.5] or weak
+    first: dict[int, RaterLine] = {}
+    for line in (lines[at] for at in sure or weak):
+        line.role, other = STANDARD, first.setdefault(id(line.part), line)
+        if name_key(other.name) != name_key(line.name):
+            raise line.label.error(
+                f'Both "{other.name}" and "{line.name}" could be the standard.',
+                "Rename one, or say which it is.",
+                *line.part.scope.ways("standard", other.name),
+            )
 
 
-def _indices(part: Part) -> set[str]:
-    return part.own_indices | ({part.index.text} if part.index else set())
+def _strength(line: RaterLine, room: RoomTable, declared: bool) -> int:
+    scope = line.part.scope
+    if declared:
+        return SURE * scope.is_hinted_standard(line.name)
+    if line.aside or scope.is_declared_trainee(line.name):
+        return 0
+    strength = standard_strength(line.name)
+    return 0 if strength == DOUBTFUL and scope.hint.sealed is None and room.listed(line.name) else strength
 
 
-def _strengths(part: Part) -> dict[str, int]:
-    names = {line.name for line in part.lines} | {part.owner.text if part.owner else ""}
-    hinted = {name: SURE for name in names if part.scope.is_hinted_standard(name)}
-    return hinted or {name: strength for name in names if (strength := standard_strength(name))}
+def _scores(line: RaterLine) -> set[tuple[str, str]]:
+    return {(slot[0], cell.text) for slot, cell in zip(line.slots, line.cells, strict=True)}
 
 
-def _scores(part: Part, names: set[str]) -> set[tuple[str, str]]:
-    owner = part.owner.text if part.owner else ""
-    return {
-        (case.case, part.scores.values[case.at][series.at].text)
-        for series in part.scores.series
-        for case in part.scores.cases
-        if (series.name or case.name or owner) in names
-    }
+def _share_unrelated(room: RoomTable, standard: list[int], raters: list[int]) -> float:
+    raters = [at for at in raters if patterns.counted(room.values[at])]
+    apart = patterns.unrelated(room.values[raters], patterns.typical(room.values[standard]))
+    return float(apart.mean()) if raters else 0.0
 
 
-def _repeats(part: Part, name: str, rival: Part) -> bool:
-    """Whether the scores under `name` are a copy of the standard in `rival`."""
-    sure = {other for other, strength in _strengths(rival).items() if strength == SURE}
-    return _scores(part, {name}) <= _scores(rival, sure)
-
-
-def _refuse_two(part: Part, names: set[str]) -> None:
-    by_index: dict[str, str] = {}
-    for series in part.scores.series:
-        if series.name in names:
-            first = by_index.setdefault(series.index, series.name)
-            if name_key(first) != name_key(series.name):
-                raise series.label.error(
-                    f'Both "{first}" and "{series.name}" could be the standard.',
-                    "Rename one, or say which it is.",
-                    *part.scope.ways("standard", first),
-                )
+def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
+    """Once the raters are known."""
+    rows, raters = room.rows(STANDARD), room.rows(TRAINEE)
+    line = room.lines[rows[0]] if rows else None
+    if (
+        not line
+        or not raters
+        or line.part.scope.is_hinted_standard(line.name)
+        or line.part.scope.hint.trainee
+    ):
+        return
+    scope, standard = line.part.scope, patterns.typical(room.values[rows])
+    share, weak = _share_unrelated(room, rows, raters), standard_strength(line.name) == DOUBTFUL
+    if patterns.constant(standard[None])[0] and (share or not scope.any_index):
+        why = "It gives every case the same score."
+    elif (share > 0.5 and weak) or (share >= NEARLY_ALL and raters[1:]):
+        why = f"The {scope.person}s' scores are unrelated to it."
+    else:
+        return
+    ways = scope.ways("standard", line.name)
+    if raters[2:] and not scope.any_index:
+        middle = patterns.typical(room.values[raters])
+        likeliest = room.lines[raters[int(np.argmax(patterns.concordance(room.values[raters], middle)))]]
+        if not room.listed(likeliest.name) and not patterns.unrelated(room.values[raters], middle).all():
+            why += f' They agree best with "{likeliest.name}".'
+            ways = (*likeliest.part.scope.ways("standard", likeliest.name), *ways)
+    ways += scope.ways_to_leave_out(line.name, line.part.owner)
+    question = f'Is "{line.name}" the standard? {why}'
+    yield Doubt("standard", line.name, question, [line.label, *line.cells], ways, None, (line.index,))

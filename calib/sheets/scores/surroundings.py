@@ -43,6 +43,7 @@ class Surroundings:
     tab: Label
     file: Label
     folder: Label
+    stage: str
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ def surroundings(rows: Sequence[Row], scope: Scope, earlier: Surroundings | None
     """What the titles of an `earlier` table on the sheet said holds until another title says otherwise."""
     parse = scope.vocabulary.parse
     path = PureWindowsPath(scope.sheet.file)  # splits at both kinds of slash
-    tab, file = parse(scope.sheet.name or "", filing=True), parse(path.stem, filing=True)
-    folders = [parse(folder.name, filing=True) for folder in path.parents]
+    names = scope.sheet.name or "", path.stem, *(folder.name for folder in path.parents)
+    tab, file, *folders = (parse(name, filing=True, stages=scope.stages) for name in names)
     titles = _read_titles(rows, scope)
     if earlier:
         filed = earlier.index
@@ -76,6 +77,7 @@ def surroundings(rows: Sequence[Row], scope: Scope, earlier: Surroundings | None
         tab,
         file,
         next((folder for folder in folders if folder.rest), Label("")),
+        next((label.stage for label in (tab, file, *folders) if label.stage), ""),
     )
 
 

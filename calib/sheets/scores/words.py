@@ -16,10 +16,14 @@ class Role(Enum):
     ROUND = "round"
     ITEM = "item"
     COMPONENT = "component"
+    STAGE = "stage"
+    GROUP = "group"
     ANY = "heading"
 
 
-RATER_WORDS = "trainee|rater|candidate|delegate|student|examiner|observer|assessor|scorer|judge|participant"
+RATER_WORDS = (
+    "trainee|rater|candidate|delegate|student|examiner|observer|assessor|scorer|judge|participant|enumerator"
+)
 ROUND_WORDS = "round|replicate|repeat|repetition|rep|occasion|trial|reading"
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _CODE = "(?: ?(?:ids?|no|nr|num|number|code|name|ref))?"
@@ -29,7 +33,7 @@ NAME_PART = re.compile("(?:first|given|last|family) ?name|surname|forename")
 # Where two columns have one role, the one that comes earlier here is used.
 KEY_HEADINGS = [
     (Role.CASE, re.compile(f"cases?{_CODE}|(?:which|what) (?:is the )?case[^0-9]*")),
-    (Role.CASE, re.compile(f"(?:{CASE_WORDS})s?{_CODE}")),
+    (Role.CASE, re.compile(f"(?:{CASE_WORDS}|child)s?{_CODE}")),
     (
         Role.RATER,
         re.compile(f"(?:(?:{RATER_WORDS})(?: s)? ?)?(?:full )?name ?2?|(?:.* )?your (?:full )?name"),
@@ -42,7 +46,7 @@ KEY_HEADINGS = [
     (Role.ROUND, re.compile(f"(?:{ROUND_WORDS}){_CODE}")),
     (Role.ITEM, re.compile(f"(?:item|tooth|site|surface|symptom|question){_CODE}")),
     (Role.COMPONENT, re.compile("components?")),
-    (Role.CASE, re.compile("id|no|nr|number|code|unnamed 0")),
+    (Role.CASE, re.compile(r"(\w+ )?id|(s )?no|nr|number|code|unnamed 0")),
 ]
 WEAK_CASE_RANK = len(KEY_HEADINGS) - 1
 
@@ -50,7 +54,10 @@ STANDARD = re.compile(
     r"(the )?((gold|reference|expert) ?)?standard|gold std|reference"
     r"|answer ?key|(correct|model) answers?|ground truth"
 )
-MAYBE_STANDARD = re.compile("key|gold|ref|std|expert|master|consensus|correct|truth|true|answers")
+MAYBE_STANDARD = re.compile(
+    "key|gold|ref|std|expert|master|consensus|correct|truth|true|answers|benchmark|supervisor"
+)
+SURE_RATER = re.compile("(rater|examiner|observer|assessor|scorer|judge|enumerator)s?")  # never the rated
 NUMBERED_RATER = re.compile(rf"(?:{RATER_WORDS}|expert|coder|reader|r|t) ?\d+")
 ROUND = re.compile(
     rf"(?<![^\W_])(?:(?:{ROUND_WORDS})[ _.#-]*(\d{{1,3}})"
@@ -84,6 +91,17 @@ FILING_WORDS = (
 )
 # Columns that a form or quiz adds beside each answer.
 FORM_EXTRA = re.compile(r"(points|feedback) - .*|.*\[(score|feedback)\]", re.IGNORECASE)
+# What REDCap, KoBo and Qualtrics add to an export.
+BOOKKEEPING = re.compile(
+    r"redcap_\w+|\w+_(complete|timestamp)|_\w+|meta/\w+|start|end|today|deviceid|(Start|End|Recorded)Date"
+    r"|Status|IPAddress|Progress|Duration \(in seconds\)|Finished|ResponseId|ExternalReference|UserLanguage"
+    r"|Recipient[A-Z]\w+|Location(Lat|Long)itude|DistributionChannel"
+)
+STAGE = re.compile(
+    r"(?<![^\W_])(?:(?P<PRE>pre|before)|(?P<POST>post|after))(?:[ _-]?(?:treatment|tx|op))?(?![^\W_])",
+    re.IGNORECASE,
+)
+NOBODY = re.compile(r"(spare|example|sample|test|dummy|(your )?name( here)?)( \d+)?")
 ABOUT_THE_CASE = re.compile("age|sex|gender|order|seat|confidence|duration|minutes|time taken")
 UNDER_HEADINGS = re.compile("weights?|weightings?|multiplier|units?")
 QUESTION_NUMBER = re.compile(r"^Q?\d{1,3}[.):] +(?=.*name)", re.IGNORECASE)
@@ -100,6 +118,12 @@ def key_heading(text: str) -> tuple[Role, int] | None:
         if pattern.fullmatch(key):
             return role, rank
     return None
+
+
+def stage_of(text: str) -> str:
+    """PRE or POST for a cast before or after treatment."""
+    found = STAGE.search(text)
+    return (found and found.lastgroup) or ""
 
 
 def names_case(text: str) -> bool:

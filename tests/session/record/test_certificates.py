@@ -80,12 +80,13 @@ def test_a_revocation_follows_the_person(tmp_path, on_sheet, change):
 
 
 def test_a_revocation_spares_someone_else_with_the_same_scores(tmp_path):
-    folder = par_session(tmp_path, {"Ana": rater(0), "Anna": rater(0)})
+    people = '[sheet."scores.xlsx"]\ntrainees = ["Ana", "Anna", "Late"]'
+    folder = par_session(tmp_path, {"Ana": rater(0), "Anna": rater(0)}, people)
     first = codes(folder)
     calib.revoke_certificate(folder, first["Ana"], **SIGNED)
-    par_session(tmp_path, {"Ana": rater(0), "Anna": rater(0), "Late": rater(0)})
+    par_session(tmp_path, {"Ana": rater(0), "Anna": rater(0), "Late": rater(0)}, people)
     assert list(codes(folder)) == ["Anna", "Late"]
-    par_session(tmp_path, {"Anna": rater(0)})
+    par_session(tmp_path, {"Anna": rater(0)}, people)
     assert list(codes(folder)) == ["Anna"]
 
 

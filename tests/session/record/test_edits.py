@@ -32,11 +32,11 @@ def test_settings_are_logged_key_by_key_with_the_verdicts_that_moved(day, cli):
 
 def test_a_sheet_is_logged_score_by_score_and_can_be_put_back(day, tmp_path):
     before = (day / "scores.xlsx").read_bytes()
-    par_session(day, {"Ana": rater(0), "Ben": STANDARD})
+    par_session(day, {"Ana": rater(0), "Ben": rater(2)})
     [entry] = edits(day)
     differing = [
         f"Ben's PAR score for case {case}: {old:g} → {new:g}"
-        for case, (old, new) in enumerate(zip(rater(1, 9), STANDARD, strict=True), 1)
+        for case, (old, new) in enumerate(zip(rater(1, 9), rater(2), strict=True), 1)
         if old != new
     ]
     assert list(entry.details) == [*differing, "Ben on PAR, from fail to pass"]

@@ -156,7 +156,7 @@ REFUSED = [
     ("Case,ICON score|1,11|2,19", OWN, None, "the tab's name says PAR"),
     ("Case,Standard,Reference,Ana|1,10,10,11", TAB, "C1", 'standard = "Standard"'),
     ("Case,Round,Ana|1,later,11", TAB, "B2", "not the number of a round"),
-    ("Name: Ana|Case,Pre,Post|1,30,4|2,20,3", TAB, "B2", "reads as another name"),
+    ("Name: Ana|Case,Left,Right|1,30,4|2,20,3", TAB, "B2", "reads as another name"),
     ("Case,Score|1,11|2,19||Examiner:,Dr Roe", OWN, None, 'trainee = "NAME"'),
     ("Case,Standard,Ana|1,3,3|2,4,5", "scores.xlsx!IOTN", None, "could be IOTN DHC or IOTN AC"),
     ("Case,Note|1,11|2,19", OWN, "B1", "Head them Score"),
@@ -376,7 +376,7 @@ def test_ratings_in_memory_keep_their_row_numbers(make):
 
 def test_reference_tables_read_as_pandas_reads_them(reference):
     for path in sorted((reference / "agreement").glob("*.csv")):
-        entries = read(*read_sheets(path), any_index="x").entries
+        entries = sorted(read(*read_sheets(path), any_index="x").entries, key=lambda entry: entry.cell.row)
         frame = pd.read_csv(path).drop(columns=["case", "replicate"], errors="ignore")
         for name, column in frame.items():
             own = [e.cell.number() for e in entries if (e.trainee or "standard") == name]

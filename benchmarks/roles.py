@@ -1,0 +1,59 @@
+"""How often a line that is no trainee or case goes unnoticed, and how often a clean room is asked about.
+
+All the rooms are simulated. Run `python -m benchmarks.roles [ROOMS]`.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from calib.errors import InputError
+from tests import intruders
+
+
+def clean_session(seed, folder, *, graded, roster, cases):
+    room = intruders.clean_room(seed, graded, cases)
+    found = intruders.judged(room, "plain", folder, room.trainees if roster else None)
+    if len(found.trainees) != len(room.trainees):
+        return "a trainee is lost"
+    return "asked" if intruders.asks(found) else "clean"
+
+
+def clean_panel(seed, folder, *, graded):
+    room = intruders.clean_room(seed, graded)
+    try:
+        found = intruders.panel(room, intruders.PANEL_LAYOUTS[seed % 3], folder, seed % 2)
+    except InputError:
+        return "asked"
+    return "clean" if len(found) == len(room.trainees) + seed % 2 else "a rater is lost"
+
+
+def tally(title, trial, rooms):
+    outcomes = Counter()
+    for seed in range(rooms):
+        with tempfile.TemporaryDirectory() as folder:
+            outcomes[trial(seed, Path(folder))] += 1
+    asked, clean = outcomes.pop("asked", 0), outcomes.pop("clean", 0)
+    print(
+        f"{title}: of {rooms}, {clean} clean, {asked} asked about, {outcomes.total()} silently wrong",
+        flush=True,
+    )
+    for outcome, times in outcomes.most_common(12):
+        print(f"    {times} × {outcome}")
+
+
+def main(rooms):
+    tally("Sessions with added lines, measured", intruders.session_outcome, rooms)
+    tally("Panels with added lines", intruders.panel_outcome, rooms)
+    tally("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms // 4)
+    for graded, scale in ((False, "measured"), (True, "graded")):
+        for cases, roster in ((30, False), (10, False), (30, True)):
+            trial = partial(clean_session, graded=graded, roster=roster, cases=cases)
+            tally(f"Clean rooms, {scale}, {cases} cases{', with a roster' * roster}", trial, rooms // 4)
+        tally(f"Clean panels, {scale}", partial(clean_panel, graded=graded), rooms // 4)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 2000)

@@ -1,0 +1,204 @@
+"""All the scores for one index as one table of raters by cases, to which the rules of precedence apply."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from string import ascii_lowercase
+
+import numpy as np
+
+from calib.arrays import Floats
+from calib.sheets.cells import Cell, name_key
+from calib.sheets.entries import IndexWords
+from calib.sheets.roles import patterns
+from calib.sheets.roles.doubts import Doubt
+from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
+from calib.sheets.scores.raters import RaterLine, Slot
+from calib.sheets.summaries import is_summary, is_sure_summary
+
+TRAINEE, CASE, ITEM = "trainee", "case", "item"
+CASE_LIKE = re.compile(r"[^\W\d]{0,2}[ -]?\d\S{0,6}(?: PRE| POST)?")
+
+
+class RoomTable:
+    def __init__(self, lines: Sequence[RaterLine], index: IndexWords, listed: Callable[[str], bool]) -> None:
+        """`listed` says whether the roster has a name."""
+        self.lines, self.index, self.listed = lines, index, listed
+        self.scope = lines[0].part.scope
+        self.missing = [*index.missing, *self.scope.hint.missing]
+        self.slots = list(dict.fromkeys(slot for line in lines for slot in line.slots))
+        self.set_aside: dict[tuple[int, str], str] = {}  # why, by the field of a slot and its label
+
+    @cached_property
+    def every(self) -> Floats:
+        """Lines by slots."""
+        places = {slot: at for at, slot in enumerate(self.slots)}
+        cells = [cell for line in self.lines for cell in line.cells]
+        numbers = patterns.as_numbers([cells], self._codes(cells))[0]
+        missing = [Cell("", None, 0, 0, code) for code in self.missing]
+        numbers[np.isin(numbers, patterns.as_numbers([missing])[0])] = np.nan
+        table = np.full((len(self.lines), len(places)), np.nan)
+        rows = np.repeat(np.arange(len(self.lines)), [len(line.cells) for line in self.lines])
+        table[rows, [places[slot] for line in self.lines for slot in line.slots]] = numbers
+        return table
+
+    def _codes(self, cells: list[Cell]) -> dict[str, float]:
+        categories = self.index.categories
+        if not categories and not any(cell.numeric for cell in cells):
+            categories = sorted({cell.text for cell in cells if not cell.blank})
+        codes: dict[str, float] = {
+            name_key(one): at for at, one in enumerate(categories) if one not in self.missing
+        }
+        lettered = (one for one in categories if one.isdecimal())  # as 4d is a 4
+        return {one + letter: float(one) for one in lettered for letter in ascii_lowercase} | codes
+
+    @cached_property
+    def odd_cases(self) -> set[str]:
+        """Those whose labels are unlike the others, as `Mean (n=30)` is among numbers."""
+        cases = dict.fromkeys(slot[0] for slot in self.slots)
+        stems = {case: re.split(r"\d", case)[0] if re.search(r"\d", case) else None for case in cases}
+        shared = Counter(stems.values())
+        if shared[None] > len(cases) / 2 or max(shared.values()) < 3:
+            return set()
+        return {
+            c
+            for c, stem in stems.items()
+            if stem is None or (shared[stem] == 1 and not CASE_LIKE.fullmatch(c))
+        }
+
+    @cached_property
+    def values(self) -> Floats:
+        """Without what may be summaries of the cases."""
+        return self.every[:, [slot[0] not in self.odd_cases for slot in self.slots]]
+
+    def rows(self, role: str) -> list[int]:
+        return [at for at, line in enumerate(self.lines) if line.role == role]
+
+    def cast_raters(self) -> Iterator[Doubt]:
+        """Gives a role to each line that is not the standard's."""
+        for round in dict.fromkeys(line.round for line in self.lines):
+            yield from self._cast_round(round)
+
+    def _cast_round(self, round: int) -> Iterator[Doubt]:
+        kept = [at for at, line in enumerate(self.lines) if line.role != STANDARD and line.round == round]
+        values, clues = self.values[kept], [self._clues(self.lines[at]) for at in kept]
+        standards = [at for at in self.rows(STANDARD) if self.lines[at].round == round] or self.rows(STANDARD)
+        if standards:  # once, though it may stand on every sheet, and in its place among its neighbours
+            place = bisect(kept, standards[0])
+            values = np.insert(values, place, patterns.typical(self.values[standards]), axis=0)
+            kept.insert(place, standards[0])
+            clues.insert(place, Clues(known=STANDARD))
+        # Components and items are small counts, on which a good rater often matches exactly.
+        measured = not self.index.categories and not any(slot[1] or slot[2] for slot in self.slots)
+        measured &= patterns.is_measured(values[:3]) and (len(kept) > 2 or not self.scope.any_index)
+        for at, casting in zip(kept, give_roles(values, clues, TRAINEE, measured=measured), strict=True):
+            line = self.lines[at]
+            line.role = casting.role
+            if casting.doubtful:
+                yield self._ask_about(line, casting)
+            elif line.part.scope.hint.first_release and (line.role == TRAINEE) == bool(line.aside):
+                yield from self._ask_if_changed(line, casting)
+            if line.role not in (TRAINEE, STANDARD) and casting.rule not in ("worded", "declared"):
+                line.aside = casting.why
+            elif line.role != TRAINEE:
+                line.aside = line.aside or "a summary"
+
+    def _clues(self, line: RaterLine) -> Clues:
+        scope = line.part.scope
+        if scope.is_declared_trainee(line.name):
+            return Clues(declared=TRAINEE)
+        if scope.hint.sealed is not None:
+            return Clues(declared=IGNORED if line.aside else TRAINEE)
+        summary = line.aside == "a summary" or is_sure_summary(line.name)
+        worded = SUMMARY if summary else IGNORED if line.aside else ""
+        return Clues("", TRAINEE * self.listed(line.name), worded, is_summary(line.name))
+
+    def _ask_about(self, line: RaterLine, casting: Casting) -> Doubt:
+        scope = line.part.scope
+        ways = (*scope.ways("trainees", [line.name]), *scope.ways_to_leave_out(line.name, line.part.owner))
+        question = f'Is "{line.name}" a {scope.person}? Its scores are {casting.why}.'
+        return Doubt(
+            casting.rule, line.name, question, [line.label, *line.cells], ways, (line.name,), (line.index,)
+        )
+
+    def _ask_if_changed(self, line: RaterLine, casting: Casting) -> Iterator[Doubt]:
+        if line.role != STANDARD and casting.rule != "declared":
+            now = "a trainee" if line.role == TRAINEE else casting.why or "a summary"
+            question = f'An earlier calib read "{line.name}" otherwise. Is it {now}, as it now seems?'
+            scope = line.part.scope
+            ways = (
+                *scope.ways("trainees", [line.name]),
+                *scope.ways_to_leave_out(line.name, line.part.owner),
+            )
+            yield Doubt("reread", line.name, question, [line.label], ways, (line.name,), (line.index,))
+
+    def cast_labels(self, field: int, role: str) -> Iterator[Doubt]:
+        """Finds the summaries among the cases (field 0 of a slot) or the items (field 1)."""
+        labels = list(dict.fromkeys(slot[field] for slot in self.slots))
+        raters = self.rows(STANDARD) + self.rows(TRAINEE)
+        odd = self.odd_cases if role == CASE else set()
+        numbered = role == CASE and sum(bool(re.search(r"\d", label)) for label in labels) >= len(labels) / 2
+        if (
+            len(labels) < (3 if odd or role == ITEM else 6)
+            or not raters
+            or (numbered and not odd)
+            or self.scope.hint.sealed is not None
+        ):
+            return
+        declared = {name_key(c) for line in self.lines for c in line.part.scope.hint.cases}
+        clues = [
+            Clues(role * (name_key(x) in declared), role * (numbered and x not in odd), suspect=x in odd)
+            for x in labels
+        ]
+        castings = give_roles(self._along(field, labels, raters[:60]), clues, role, alike=False)
+        for label, clue, casting in zip(labels, clues, castings, strict=True):
+            # Raters who agree are no independent witnesses, so it also takes an odd label, or a sum.
+            if casting.role == SUMMARY and (clue.suspect or "sum" in casting.why):
+                self.set_aside[field, label] = casting.why
+                if any(line.part.scope.hint.first_release for line in self.lines):
+                    yield from self._ask_of(
+                        field,
+                        label,
+                        "reread",
+                        f"An earlier calib counted this {role}, "
+                        f"but its scores are {casting.why}. Is it right to leave it out?",
+                    )
+            elif casting.role == SUMMARY:
+                yield from self._ask_of(
+                    field, label, casting.rule, f"Does this {role} count? Its scores are {casting.why}."
+                )
+            elif clue.suspect and not clue.declared:
+                yield from self._ask_of(
+                    field, label, "odd label", "Is this a case? Its label is unlike the others."
+                )
+
+    def _along(self, field: int, labels: list[str], raters: list[int]) -> Floats:
+        """Labels by all else."""
+        rows = {label: at for at, label in enumerate(labels)}
+        rest: dict[tuple[str, ...], int] = {}
+        places = [rest.setdefault(slot[:field] + slot[field + 1 :], len(rest)) for slot in self.slots]
+        table = np.full((len(labels), len(rest), len(raters)), np.nan)
+        table[[rows[slot[field]] for slot in self.slots], places] = self.every[raters].T
+        return table.reshape(len(labels), -1)
+
+    def _ask_of(self, field: int, label: str, rule: str, question: str) -> Iterator[Doubt]:
+        """What the standard has no score for is no case anyway."""
+        for at in self.rows(STANDARD) or self.rows(TRAINEE):
+            line = self.lines[at]
+            cells = [
+                c
+                for slot, c in zip(line.slots, line.cells, strict=True)
+                if slot[field] == label and not c.blank
+            ]
+            if cells:
+                scope, typed = line.part.scope, line.part.label_of(field, label) or cells[0]
+                ways = (*scope.ways("cases", [label]), *scope.ways("ignore", [typed.text]))
+                yield Doubt(
+                    rule, label, f'"{typed.text}": {question}', [typed, *cells], ways, None, (line.index,)
+                )
+                return
+
+    def keeps(self, slot: Slot) -> bool:
+        return (0, slot[0]) not in self.set_aside and (1, slot[1]) not in self.set_aside
