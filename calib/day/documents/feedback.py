@@ -57,7 +57,8 @@ class Feedback:
 
 def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
     settings, trainee = assessment.session.settings, result.trainee
-    summary = [f"Your certificate's code is {result.certificate.code}."] if result.certificate else []
+    # Not its code, which can follow from the sheets and so differ where the errors are the same.
+    summary = ["You have earned a certificate."] if result.certificate else []
     if settings.resit and trainee.attempt > 1:
         seen = " You have seen these cases before." if settings.resit.same_cases else ""
         summary.append(f"This is attempt {trainee.attempt}.{seen}")
