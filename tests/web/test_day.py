@@ -26,8 +26,9 @@ def filled(name, blank, scores):
     return {"name": name, "mimeType": BYTES, "buffer": content.getvalue()}
 
 
-def type_scores(page, scores):
-    expect(page.get_by_label("Case 1", exact=True)).to_be_focused()
+def type_scores(page, scores, first=1):
+    expect(page.get_by_label(f"Case {first}", exact=True)).to_be_focused()
+    scores = [*scores[first - 1 :], *scores[: first - 1]]
     page.keyboard.type("".join(f"{score}\n" for score in scores))
 
 
@@ -69,7 +70,7 @@ def test_the_whole_day(page, look, root):
     look("whose")
     press(page, "Open the grid")
     scores = [int(score) for score in rater(3)]
-    type_scores(page, [*scores[:4], "1O", *scores[5:]])
+    type_scores(page, [*scores[:4], "1O", *scores[5:]], first=23)
     page.keyboard.press("Enter")
     expect(page.get_by_label("Case 5", exact=True)).to_be_focused()
     expect(page.get_by_label("Case 30", exact=True)).to_have_value(str(scores[29]))
