@@ -12,10 +12,10 @@ def first(folder):
 
 
 def test_the_furthest_cases_come_first(tmp_path):
-    errors = np.zeros(30)
+    errors = np.resize([1, -1], 30)
     errors[[4, 9, 20]] = 3, -5, 4
     rows = first(par_session(tmp_path, {"Ana": STANDARD + 10 + errors}, None, STANDARD + 10)).revisit
-    assert [(row[0], row[3]) for row in rows[1:]] == [("10", "−5"), ("21", "+4"), ("5", "+3")]
+    assert [(row[0], row[3]) for row in rows[1:4]] == [("10", "−5"), ("21", "+4"), ("5", "+3")]
 
 
 def test_grades_keep_their_letters(tmp_path):

@@ -110,7 +110,7 @@ def test_the_largest_difference_is_never_given(tmp_path, rule):
     assert not re.search(r"11\.[34]|1\.37|[Ll]argest diff", page)
 
 
-@pytest.mark.parametrize("errors", [0, 2, [7] + [0] * 29])
+@pytest.mark.parametrize("errors", [2, [7] + [1] * 29, [7, -3] + [1] * 28])
 def test_figures_are_withheld_where_nearly_every_difference_is_the_same(tmp_path, errors):
     page = report(par_session(tmp_path, {"Ana": STANDARD + errors}, "[index.PAR]\nmax_rms = 5"))
     assert "Your scores meet this." in page

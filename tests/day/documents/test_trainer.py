@@ -40,7 +40,7 @@ def test_the_printed_report_lists_only_sheets_with_something_left_out(tmp_path):
 
 def test_the_map_shows_errors_in_any_round_without_a_tolerance(tmp_path):
     rows = [
-        [case, at, 70 + 4 * case, 70.3 + 4 * case, 70 + 4 * case + 3 * (-1) ** case * (at == 2)]
+        [case, at, 70 + 4 * case, 70.3 + 4 * case, 70 + 4 * case + (-1) ** case * (3 if at == 2 else 0.2)]
         for at in (1, 2)
         for case in range(1, 11)
     ]
