@@ -32,6 +32,7 @@ EXACT: dict[str, Callable[[Floats], Any]] = {
     "absolute difference": lambda lines: np.abs(lines[0] - lines[1]),
 }
 MIDDLES = ("mean", "median")
+WITHIN_THE_SCALE = (*MIDDLES, "least", "greatest")
 
 
 class Derivation(NamedTuple):
@@ -46,13 +47,12 @@ def derivations(
 ) -> dict[int, Derivation]:
     """How each of `targets` follows from other lines, if it does.
 
-    `anchors` are lines like the standard, and `strangers` those that are unlike the rest.
+    `anchors` are lines like the standard, and `strangers` those that are unlike the rest, or copies.
     """
     found: dict[int, Derivation] = {}
     left, strangers = np.arange(len(values)), set(strangers)
-    for _ in range(
-        MOST_PASSES
-    ):  # what one pass finds may have stood among the lines that another was made from
+    # What one pass finds may have stood among the lines that another was made from.
+    for _ in range(MOST_PASSES):
         if len(left) < 3 or not values.size or not set(targets) & set(left.tolist()):
             break
         among = [[at for at, line in enumerate(left.tolist()) if line in x] for x in (set(targets), anchors)]
@@ -219,22 +219,26 @@ class _Search:
         """A rater hits the formula about as often as the line that comes nearest to it does."""
         line, size = self.values[target], len(self.values)
         count = int(counted(line))
-        hits = (np.abs(self.values - line) <= self.slack[target]).sum(axis=1)
+        gaps = np.abs(self.values - EXACT[kind](self.values[sources]))
+        hits = ((gaps <= self.slack[target]) & ~np.isnan(line)).sum(axis=1)
         peers = np.setdiff1d(sources, self.anchors)
         finer = self.places[target] > self.places[sources].max()
         rate = (hits[sources].max() + 1) / (count + 2)
         chance = max(rate / 10, 0.01) ** count if finer else max(rate, 0.15) ** count
         spare = set(range(size)) - {target, *sources, *self.anchors}
         usual = all(at > max(sources) for at in spare) and target > max(sources)
-        tries = 2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** 2
+        run = not any(min(sources) < at < max(sources) for at in spare) and len(peers) > 2
+        tries = 2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** (1 if run else 2)
         chance *= tries
         if kind in MIDDLES and len(peers) > 1:
             # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
             among_peers = ((np.sort(hits[peers])[-1] + 1) / (count + 2)) ** count
             chance = min(chance, max(among_peers * tries, PROVED))
+        if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
+            chance = max(chance, PROVED)
         whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
         return Derivation(
-            kind, tuple(map(int, sources)), float(chance), whole and hits[sources].max() < count
+            kind, tuple(map(int, sources)), float(chance), bool(whole and hits[sources].max() < count)
         )
 
 

@@ -55,6 +55,10 @@ class Evidence:
         if self.alike and open_lines and len(self.values) > 3:
             middle = patterns.typical(self.values) if self.standard is None else self.standard
             strangers = np.flatnonzero(patterns.unrelated(self.values, middle)).tolist()
+            first: dict[bytes, int] = {self.values[at].tobytes(): at for at in self.anchors}
+            strangers += [
+                at for at, line in enumerate(self.values) if first.setdefault(line.tobytes(), at) != at
+            ]
         return derivations(self.values, open_lines, self.anchors, strangers)
 
     def proved(self, at: int) -> bool:
@@ -95,7 +99,7 @@ class Evidence:
         bar = min(max(0.55 * level, 0.15), 0.5)
         lonely: Bools = self.fit < np.minimum(bar, patterns.noise_bar(patterns.counted(self.values)))
         # Few cases, or cases that hardly differ, show only that a line is on another scale.
-        flat = patterns.lopsided(patterns.typical(self.values[self.data]))
+        flat = np.mean([patterns.lopsided(self.values[at]) for at in self.data[:12]]) >= 0.5
         for at in np.flatnonzero(lonely & ((patterns.counted(self.values) < patterns.ENOUGH) | flat)):
             lonely[at] = patterns.outside(self.values[at], self.values[[x for x in self.data if x != at]])
         return lonely
