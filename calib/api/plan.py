@@ -20,6 +20,7 @@ def plan(
     good: float | None = None,
     poor: float | None = None,
     target: float = 0.05,
+    short: bool = False,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Plans:
@@ -28,7 +29,7 @@ def plan(
     `rule` has the keys of an [index.NAME] table, and is laid over the index's own. The cases are the
     session's standard if it has one, unless `span` gives the scores over which to spread them. `good` and
     `poor` are the true SDs of a rater who should pass and one who should fail, or their true kappas if the
-    rule is about kappa.
+    rule is about kappa. `short` adds what a short test would save and risk.
 
     >>> plan(index="PAR", cases=30)["PAR"].rates.false_pass < 0.05
     True

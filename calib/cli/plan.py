@@ -36,6 +36,8 @@ def plan(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson =
             for label, words in view.facts:
                 say(f"  {label}: {words}.")
             print_table(*view.raters)
+            if view.plan.short:
+                print_table(*view.short)
             print_table(*view.by_cases, words=())
     if out:
         save_report(out, "plan", page(plans), no_pdf=no_pdf)

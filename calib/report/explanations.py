@@ -79,9 +79,23 @@ def _margins(index: Index) -> str:
 
 
 def criterion_rows(result: IndexResult) -> list[CriterionRow]:
+    if result.stopped:
+        return [_short_row(result.index, *result.stopped, criterion) for criterion in result.criteria]
     return [
         CriterionRow(requirement(result.index, c.name), _outcome(result, c), c.met) for c in result.criteria
     ]
+
+
+def _short_row(index: Index, cases: int, of: int, criterion: Criterion) -> CriterionRow:
+    tolerance = amount(index, f"±{exact(index.tolerance)}")
+    if criterion.name == "short_rms":
+        places = decimals_apart(criterion.value, criterion.limit, 1)
+        asked = f"Typical difference at most {amount(index, number(criterion.limit, places))}, to stop early"
+        return CriterionRow(asked, number(criterion.value, places), True)
+    asked = f"No difference beyond {tolerance}, to stop early"
+    if not criterion.met:
+        asked = f"At most {count(int(criterion.limit), 'difference')} beyond {tolerance} in {of} cases"
+    return CriterionRow(asked, f"{exact(criterion.value)} in the first {cases} cases", criterion.met)
 
 
 def figure(criterion: Criterion) -> str:

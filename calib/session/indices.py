@@ -75,6 +75,7 @@ class Index(Strict):
     standard: Literal["median", "consensus"] | None = None
     items: dict[str, ItemRule] = Field(default_factory=dict)
     each_case: bool = False
+    short_test: bool = False
     bands: dict[Literal["tem", "bias"], Bands] = Field(default_factory=dict)
 
     range: Range | None = None

@@ -28,6 +28,17 @@ def misfits(index: "Index") -> Iterator[Misfit]:
             yield one.name, f'"{one.label}" needs {one.needs[0]}'
     if index.each_case and not any(one.by_case for one in index.requirements):
         yield "each_case", "No criterion of this rule can be judged on a single case"
+    if index.short_test and not _can_be_short(index):
+        problem = (
+            "A short test can stand in only for the default rule of a measured index, with no other criterion"
+        )
+        yield "short_test", f"{problem} and against a fixed standard"
+
+
+def _can_be_short(index: "Index") -> bool:
+    """Its bounds were worked out for that rule, and would not give the verdicts of a stricter one."""
+    plain = index.uses_tolerance and all(one.of_tolerance for one in index.requirements)
+    return plain and index.rule == "agreement" and index.max_outliers >= 0.05 and not index.standard
 
 
 def _measured(index: "Index") -> Iterator[Misfit]:

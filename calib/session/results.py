@@ -70,6 +70,7 @@ class IndexResult:
     unscored: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     with_all_cases: WithAllCases | None = None
+    stopped: tuple[int, int] | None = None  # a short test ended after so many cases, of so many
     corrections: int = 0
     written: str = field(default="", repr=False)  # a hash of the scores alone
 
@@ -104,6 +105,7 @@ class IndexResult:
             },
             "bands": self.bands,
             "components": self.components,
+            "stopped_after": self.stopped and self.stopped[0],
             "unscored": self.unscored,
             "excluded": self.excluded,
             "with_all_cases": self.with_all_cases,

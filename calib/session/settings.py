@@ -57,6 +57,7 @@ class Settings(Strict):
     next_steps: str | None = None
     roster: str | None = None
     ignore: tuple[str, ...] = ()
+    short_test: bool = False
     allow_missing: Count = 0
     missing_codes: tuple[Label, ...] = ()
     names: dict[str, str] = Field(default_factory=dict)
@@ -80,14 +81,14 @@ class Settings(Strict):
                 raise ValueError(f"The index {name} has two tables")
             if heading_key(name) == "iotn" and isinstance(table, dict) and "categories" not in table:
                 raise ValueError('IOTN is two indices. Write [index."IOTN DHC"] and [index."IOTN AC"]')
-            filled[name] = _inherited(name, given) | table if isinstance(table, dict) else table
+            filled[name] = _inherited(name, given, table) | table if isinstance(table, dict) else table
         return given | {"index": filled}
 
     def known_indices(self) -> dict[str, Index]:
         """Those that the settings name, then the other built-in ones."""
-        shared = {key: getattr(self, key) for key in (*SHARED_WITH_INDICES, "method_version")}
+        shared = {key: getattr(self, key) for key in (*SHARED_WITH_INDICES, "method_version", "short_test")}
         others = (name for name in built_in_tables() if name not in self.index)
-        return self.index | {name: Index.model_validate(_inherited(name, shared)) for name in others}
+        return self.index | {name: Index.model_validate(_inherited(name, shared, {})) for name in others}
 
     def named_files(self) -> list[str]:
         """Files that the settings use for something other than scores."""
@@ -106,10 +107,12 @@ def built_in_name(typed: str) -> str | None:
     return None
 
 
-def _inherited(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _inherited(name: str, settings: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     earlier = next((own for at, own in EARLIER_DEFAULTS.items() if at == settings.get("method_version")), {})
     shared = {key: settings[key] for key in SHARED_WITH_INDICES if key in settings}
-    return earlier | built_in_tables().get(name, {}) | shared
+    table = earlier | built_in_tables().get(name, {}) | shared
+    measured = not (table | dict(own)).get("categories")
+    return table | ({"short_test": True} if measured and settings.get("short_test") is True else {})
 
 
 def parse_settings(content: bytes, method_version: int = METHOD_VERSION) -> Settings:
@@ -133,6 +136,14 @@ def check_settings(tables: Mapping[str, Any]) -> Settings:
         settings = Settings.model_validate(dict(tables))
     except ValidationError as error:
         raise _explained(error.errors()[0]) from error
+    if settings.short_test and settings.index and all(index.graded for index in settings.index.values()):
+        problem = "A short test is for a measured index, and this session has none."
+        raise InputError(problem, file=SETTINGS_FILE, setting=("short_test",))
+    if settings.short_test and settings.method_version < 2:
+        problem = "A short test needs version 2 of the method."
+        raise InputError(
+            problem, None, UseSetting("method_version", "2"), file=SETTINGS_FILE, setting=("short_test",)
+        )
     for name, index in settings.index.items():
         if not index.requirements:
             usual, words = ("min_kappa", "a least kappa") if index.graded else ("tolerance", "a tolerance")

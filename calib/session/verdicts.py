@@ -21,6 +21,7 @@ from calib.session.people import Trainee
 from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult, Verdict, WithAllCases
 from calib.session.screening import screen
+from calib.session.short_test import ShortTest
 from calib.wording import count
 
 
@@ -36,7 +37,7 @@ def assess_index(
     held = {finding.trainee for finding in findings if finding.holds}
     results = {}
     for rater, (trainee, own) in enumerate(scores.trainees.items()):
-        results[trainee] = examiner.result(rater, own, trainee.name in held)
+        results[trainee] = examiner.result(rater, trainee, trainee.name in held)
         findings += examiner.gaps(trainee, own, results[trainee])
     return results, findings
 
@@ -44,18 +45,21 @@ def assess_index(
 class _Examiner:
     def __init__(self, scores: IndexScores) -> None:
         self.scores, self.frame, self.index = scores, scores.frame, scores.frame.index
-        self.judgement = scores.judgement
+        self.judgement, self.short_test = scores.judgement, ShortTest(scores)
 
     @cached_property
     def with_all_cases(self) -> Judgement:
         return self.scores.with_all_cases
 
-    def result(self, rater: int, own: RaterScores, held: bool) -> IndexResult:
-        frame, judgement = self.frame, self.judgement
+    def result(self, rater: int, trainee: Trainee, held: bool) -> IndexResult:
+        frame, judgement, own = self.frame, self.judgement, self.scores.trainees[trainee]
         verdict, criteria, why = self._verdict(judgement, rater)
+        stop = self.short_test.stop(trainee, judgement.differences[rater]) if self.index.short_test else None
+        if stop:
+            verdict, criteria, why = "pass" if stop.passed else "fail", stop.criteria, ""
         verdict = "review" if held else verdict
         standard, totals = judgement.totals
-        unscored = ~np.isnan(standard) & np.isnan(totals[rater]) & ~own.faulty
+        unscored = ~np.isnan(standard) & np.isnan(totals[rater]) & ~own.faulty & (stop is None)
         items_matter = frame.has_items or (self.index.within is not None and not self.index.graded)
         return IndexResult(
             name=frame.name,
@@ -63,7 +67,7 @@ class _Examiner:
             computed_verdict=verdict,
             why_incomplete=why,
             basis=self._basis(own, verdict),
-            borderline=judgement.borderline(rater) if verdict in ("pass", "fail") else (),
+            borderline=judgement.borderline(rater) if verdict in ("pass", "fail") and not stop else (),
             agreement=judgement.agreement(rater),
             criteria=criteria,
             items=judgement.items[rater] if items_matter else None,
@@ -75,8 +79,9 @@ class _Examiner:
             unscored=tuple(frame.cases[case] for case in np.flatnonzero(unscored)),
             excluded=tuple(case for case in frame.cases if case in frame.excluded),
             with_all_cases=WithAllCases(*self._verdict(self.with_all_cases, rater)[:2])
-            if frame.excluded
+            if frame.excluded and not stop
             else None,
+            stopped=(stop.cases, stop.of) if stop else None,
             corrections=len(own.paper.corrected),
             written=self._written(own),
         )

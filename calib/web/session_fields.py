@@ -91,6 +91,9 @@ MEASURED = [
     *_ANY_SCALE,
     Field("cutoff", "Cut-off for treatment", "number", more=True),
     *_criteria("measured"),
+    Field(
+        "short_test", "Stop once the verdict is all but certain", "tick", "For scoring on phones.", more=True
+    ),
     Field("default_rule", "Hold the limits of agreement to the tolerance", "tick", more=True),
     Field("already_weighted", "Components on the sheets are already weighted", "tick", more=True),
     _ADVICE,

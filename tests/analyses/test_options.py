@@ -94,7 +94,9 @@ def test_the_form_takes_the_functions_arguments(kind, tmp_path):
 
 def test_the_planner_offers_every_criterion():
     assert (
-        {one.setting for one in CRITERIA.values()} <= {one.name for one in RULE} <= Index.model_fields.keys()
+        {one.setting for one in CRITERIA.values() if one.has_field}
+        <= {one.name for one in RULE}
+        <= Index.model_fields.keys()
     )
 
 

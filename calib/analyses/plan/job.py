@@ -44,7 +44,7 @@ def plan_rules(options: PlanOptions, progress: Progress) -> Plans:
         )
     plans = Plans()
     for name, (own, scores) in known.items():
-        course = _course(own, rule or {}, scores, span)
+        course = _course(own, {**(rule or {}), "short_test": options.short or own.short_test}, scores, span)
         n = _case_count(course, options.cases)
         plans[name] = make_plan(
             name,

@@ -54,4 +54,7 @@ class PlanOptions(Options):
             more=True,
         ),
     ] = 0.05
+    short: Annotated[
+        bool, Option("Try a short test", "tick", "It stops once the verdict is all but certain.")
+    ] = False
     seed: Seed = 0

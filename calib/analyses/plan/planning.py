@@ -8,6 +8,7 @@ import numpy as np
 
 from calib.analyses.options import about
 from calib.analyses.plan.plans import Bounds, Curve, PassCurves, Plan, Rater, Rates
+from calib.analyses.plan.short import try_short_test
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Bools, Floats
 from calib.errors import InputError
@@ -79,15 +80,23 @@ def make_plan(
         _rater(course, kind, *kinds[kind], chance, _by_rule(course, *kinds[kind], cases, RATERS, seed))
         for kind, chance in zip(kinds, chances[cases], strict=True)
     ]
+    rates = by_cases[counts.index(cases)]
+    tried = (
+        kinds | {"growing": (0.0, _two_figures(curves.bounds.typical_sd))} if course.index.short_test else {}
+    )
     return Plan(
         name,
         course,
         curves,
         raters,
-        by_cases[counts.index(cases)],
+        rates,
         target,
         by_cases,
         _needed(by_cases, target),
+        [
+            try_short_test(course, kind, bias, sd, cases, rates.simulated, seed)
+            for kind, (bias, sd) in tried.items()
+        ],
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from calib.analyses.plan.short import ShortRater
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Floats
 from calib.frames import Rows, Tabular
@@ -72,6 +73,7 @@ class Plan(Tabular):
     target: float
     by_cases: list[Rates]
     cases_needed: int | None  # None if the most that were tried are too few
+    short: list[ShortRater]  # empty unless the index has a short test
 
     def rows(self) -> Rows:
         """One for each number of cases that was tried."""
@@ -91,6 +93,7 @@ class Plan(Tabular):
                 "target": self.target,
                 "cases_needed": self.cases_needed,
                 "by_cases": self.by_cases,
+                "short": self.short,
                 "curves": self.curves.curves,
             }
         )

@@ -14,7 +14,12 @@ from calib.report.pages import render, report_page
 from calib.session.indices import Index
 from calib.wording import chance, decimals_apart, exact, number, percent
 
-KINDS = {"good": "Good", "scattered": "Poor: scattered", "biased": "Poor: biased"}
+KINDS = {
+    "good": "Good",
+    "scattered": "Poor: scattered",
+    "biased": "Poor: biased",
+    "growing": "Worse on high scores",
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,18 @@ class PlanView:
     @property
     def raters(self) -> tuple[list[str], list[list[str]]]:
         return raters_table(self.index, self.plan.raters)
+
+    @property
+    def short(self) -> tuple[list[str], list[list[str]]]:
+        rows = [
+            [
+                KINDS[one.kind],
+                number(one.mean_cases, 1),
+                *map(chance, (one.chance, one.full_chance, one.same_verdict)),
+            ]
+            for one in self.plan.short
+        ]
+        return ["In a short test", "Cases on average", "Passes", "Passes in full", "Same verdict"], rows
 
     @property
     def by_cases(self) -> tuple[list[str], list[list[str]]]:

@@ -53,11 +53,16 @@ class Course:
         at_once = max(SCORES_AT_ONCE // (n * self.cases.shape[1]), 1)
         passed = 0
         for start in range(0, raters, at_once):
-            standard = self._draw(n, rng.random((min(at_once, raters - start), 1)))
-            errors = bias + sd * rng.standard_normal((len(standard), self._rounds, *standard.shape[1:]))
-            scores = self._scored(standard[:, None], errors, rng)
-            passed += int(Judgement(self.index, standard, scores).passed.sum())
+            standard = self.draw(n, rng.random((min(at_once, raters - start), 1)))
+            passed += int(self.judged(standard, bias, sd, len(standard), rng).passed.sum())
         return passed / raters
+
+    def judged(
+        self, standard: Floats, bias: float, sd: float | Floats, raters: int, rng: np.random.Generator
+    ) -> Judgement:
+        """`standard` is [cases, items], or has cases of its own for each rater."""
+        errors = bias + sd * rng.standard_normal((raters, self._rounds, *standard.shape[-2:]))
+        return Judgement(self.index, standard, self._scored(standard[..., None, :, :], errors, rng))
 
     def long_run(self, bias: ArrayLike, sd: ArrayLike) -> Judgement:
         """What raters are truly like: each judged on so many cases that luck plays almost no part."""
@@ -76,13 +81,13 @@ class Course:
         """Evenly spaced normal quantiles in a random order, the same for every item."""
         n, items = LONG_RUN_SCORES // min(self.cases.shape[1], 4), self.cases.shape[1]
         quantiles = np.broadcast_to(ndtri((np.arange(n) + 0.5) / n)[:, None], (self._rounds, n, items))
-        return self._draw(n, np.array(0.5)), np.random.default_rng(0).permuted(quantiles, axis=1)
+        return self.draw(n, np.array(0.5)), np.random.default_rng(0).permuted(quantiles, axis=1)
 
     @property
     def _rounds(self) -> int:
         return 1 if self.index.max_tem is None else 2
 
-    def _draw(self, n: int, start: Floats) -> Floats:
+    def draw(self, n: int, start: Floats) -> Floats:
         """n cases at even steps through the sorted ones, which keeps their mix at any number."""
         return self.cases[((np.arange(n) + start) * len(self.cases) / n).astype(int)]
 

@@ -61,7 +61,7 @@ def rule_rows(result: IndexResult, *, figures: bool) -> list[explain.CriterionRo
 def _counts_near_scores(result: IndexResult, criterion: Criterion) -> bool:
     """Such a count tells no score exactly, even if it is all of them."""
     near = criterion.name.startswith("min_percent_within") and bool(result.index.within)
-    return near or criterion.name == "outliers"
+    return near or criterion.name in ("outliers", "short_outliers")
 
 
 def _limits(result: IndexResult, agreement: Measured, criterion: Criterion, figures: bool) -> str:

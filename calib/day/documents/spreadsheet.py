@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
-from calib.report.explanations import requirement
+from calib.report.explanations import criterion_rows
 from calib.session.frame import IndexScores
 from calib.session.results import RESULTS_FORMAT, Assessment, IndexResult
 
@@ -55,10 +55,8 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
         "Log": [["Entry", "Time", "By", "What", "Reason"]],
     }
     for name, result in results:
-        for c in result.criteria:
-            tabs["Criteria"].append(
-                [name, result.name, c.name, requirement(result.index, c.name), c.value, c.limit, c.met]
-            )
+        for c, row in zip(result.criteria, criterion_rows(result), strict=True):
+            tabs["Criteria"].append([name, result.name, c.name, row.asked, c.value, c.limit, c.met])
         if result.agreement:
             tabs["Graded" if result.index.graded else "Measured"].append(
                 [name, result.name, *_statistics(result)]

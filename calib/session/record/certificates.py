@@ -50,7 +50,7 @@ def certified(
         }
         certificate, revocation = None, revoked.get(trainee)
         if passed:
-            printed = Printed.of(settings, trainee, passed)
+            printed = Printed.of(settings, trainee, passed, {name: own[name].stopped for name in passed})
             certificate = Certificate(codes.code(trainee, printed), printed)
             if revocation and not codes.survived(certificate.code, revocation):
                 certificate = None

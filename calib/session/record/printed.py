@@ -23,6 +23,7 @@ class Passed(BaseModel):
     title: str | None = None
     unit: str | None = None
     ruled_by: str | None = None
+    stopped: tuple[int, int] | None = None  # in a short test: the cases scored, and all the cases
 
 
 class Printed(BaseModel):
@@ -43,11 +44,23 @@ class Printed(BaseModel):
     valid_months: int | None = None
 
     @classmethod
-    def of(cls, settings: Settings, trainee: Trainee, passed: Mapping[str, str | None]) -> Self:
+    def of(
+        cls,
+        settings: Settings,
+        trainee: Trainee,
+        passed: Mapping[str, str | None],
+        stops: Mapping[str, tuple[int, int] | None] | None = None,
+    ) -> Self:
         """`passed` has each index that was passed, and who ruled so if anyone did."""
         known = settings.known_indices()
         indices = {
-            name: Passed(rule=_rule(index), title=index.title, unit=index.unit, ruled_by=by)
+            name: Passed(
+                rule=_rule(index),
+                title=index.title,
+                unit=index.unit,
+                ruled_by=by,
+                stopped=(stops or {}).get(name),
+            )
             for name, by in passed.items()
             if (index := known.get(name))
         }
