@@ -17,7 +17,7 @@ from calib.sheets.roles.patterns import average, counted, decimals, typical
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
 MOST_PASSES = 3
-FIRST_LOOK, SECOND_LOOK = 5, 60  # positions
+FIRST_LOOK, SECOND_LOOK = 8, 60  # positions
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
     "mean": partial(np.nanmean, axis=0),
@@ -164,13 +164,18 @@ class _Search:
                 fits[rows, columns] = ~misses.any(axis=1)
                 yield kind, fits
         if only in ("", "median"):
-            half = (count[:, :, None] - ~free[:, None, :]) / 2
-            below, above = (
-                (members @ beyond.transpose(0, 2, 1).reshape(len(part), -1)).reshape(*count.shape, -1)
-                for beyond in (part[:, None] < written - slack, part[:, None] > written + slack)
-            )
-            middle = (np.maximum(below, above) < half) | (below == above)
-            yield "median", middle.all(axis=1) & (sets.sum(axis=1)[:, None] - ~free > 2)
+            # Position by position, since few sets are left after the first two.
+            fits, inside = sets.sum(axis=1)[:, None] - ~free > 2, (~free).astype(np.float32)
+            rows, weights = np.arange(len(sets)), sets.astype(np.float32)
+            for at in range(part.shape[1]):
+                gaps, half = part[:, at, None] - written[:, at], (count[rows, at, None] - inside[rows]) / 2
+                below, above = (
+                    weights[rows] @ beyond.astype(np.float32) for beyond in (gaps < -slack.T, gaps > slack.T)
+                )
+                fits[rows] &= (np.maximum(below, above) < half) | (below == above)
+                if not len(rows := rows[fits[rows].any(axis=1)]):
+                    break
+            yield "median", fits
 
     def _extremes(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
         """The least of some lines is also the least of all the lines that never fall below it."""

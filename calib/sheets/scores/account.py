@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores.owners import Part
-from calib.sheets.scores.raters import RaterLine
+from calib.sheets.scores.raters import RaterLine, distinct_slots
 from calib.sheets.scores.room import TRAINEE, RoomTable
 from calib.sheets.scores.scope import listed
 from calib.sheets.scores.words import Role
@@ -48,7 +48,7 @@ def describe(part: Part, lines: Sequence[RaterLine]) -> None:
         scope.read.append(f"Standard: starts at {first.address}{'' if names else source}")
     if names:
         scope.read.append(f"{'Trainees' if names[1:] else 'Trainee'}: {listed(names)}{source}")
-    cases, items, components = zip(*dict.fromkeys(s for line in lines for s in line.slots), strict=True)
+    cases, items, components = zip(*distinct_slots(lines), strict=True)
     strip = next((s.heading for s in scores.grid.row_strips if s.role is Role.CASE), "the headings")
     scope.read.append(f"Cases: {len(set(cases)):,}, from {strip}")
     for title, found in (("Items", items), ("Components", components)):

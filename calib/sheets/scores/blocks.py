@@ -23,6 +23,7 @@ class Block:
     body: list[Row] = field(default_factory=list)
     above: list[Row] = field(default_factory=list)  # more rows of headings
     below: list[Row] = field(default_factory=list)
+    samples: dict[int, Row] = field(default_factory=dict)  # of each column, once the body is settled
 
     def columns(self, part: slice) -> "Block":
         def cut(rows: list[Row]) -> list[Row]:
@@ -50,7 +51,9 @@ def find_blocks(scope: Scope) -> list[Block]:
     stacked = [Block(rows[:start], rows[start])]
     for row in rows[start + 1 :]:
         block = stacked[-1]
-        if _is_later_header(row, block.header):
+        if _is_plainly_body(row, block.header):
+            block.body.append(row)
+        elif _is_later_header(row, block.header):
             shared = len(stacked) > 1 and block.header is stacked[-2].header
             if block.body or shared:
                 stacked.append(Block(_take_titles(block.body, row, vocabulary), row))
@@ -123,6 +126,14 @@ def is_header(row: Row) -> bool:
     return len(numbered) >= 2 and (
         bool(roles - {Role.ROUND}) or sum(words.names_case(cell.text) for cell in numbered) >= 2
     )
+
+
+def _is_plainly_body(row: Row, header: Row) -> bool:
+    """A quick look that settles most rows."""
+    first, heading = row[0].value, header[0].value
+    if first is None or heading is None or first == heading or len(row) < 2 or row[-1].blank:
+        return False
+    return not isinstance(first, str) or (":" not in first and bool(first.strip()) and not key_heading(first))
 
 
 def _is_later_header(row: Row, header: Row) -> bool:

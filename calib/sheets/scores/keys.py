@@ -35,8 +35,10 @@ Keys = dict[int, KeyColumn]
 
 
 def sample(block: Block, at: int) -> list[Cell]:
-    cells = (row[at] for row in block.body[:SAMPLE])
-    return [cell for cell in cells if not cell.blank and not is_sure_summary(cell.text)]
+    if at not in block.samples:
+        cells = (row[at] for row in block.body[:SAMPLE])
+        block.samples[at] = [cell for cell in cells if (text := cell.text) and not is_sure_summary(text)]
+    return block.samples[at]
 
 
 def mostly(flags: Sequence[bool]) -> bool:

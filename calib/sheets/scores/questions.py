@@ -163,7 +163,8 @@ def _vouched_for(line: RaterLine, room: RoomTable) -> bool:
 
 def _twins(room: RoomTable) -> dict[RaterLine, RaterLine]:
     """Flawless sheets are alike too, so only shared errors count."""
-    others = room.rows(STANDARD) or room.rows(TRAINEE)
+    standards = room.rows(STANDARD)
+    others = standards or room.rows(TRAINEE)
     truth = patterns.typical(room.values[others]) if others else np.nan
     first: dict[bytes, RaterLine] = {}
     twins: dict[RaterLine, RaterLine] = {}
@@ -177,7 +178,7 @@ def _twins(room: RoomTable) -> dict[RaterLine, RaterLine]:
             and not line.part.scope.hint.first_release
         ):
             twins |= {line: other, other: line}
-        measured = not room.index.categories and line.slots[0][2] and room.rows(STANDARD)
+        measured = not room.index.categories and line.slots[0][2] and standards
         if measured and not errors and patterns.counted(room.values[at] - truth) >= FEWEST_FLAWLESS:
             twins[line] = room.lines[others[0]]  # component for component
     return twins

@@ -7,8 +7,10 @@ sheets form one table (raters, room), in which the rules of precedence say what 
 (standards, questions).
 """
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
@@ -41,6 +43,19 @@ def no_hints(sheet: Sheet) -> SheetHint:
     return SheetHint()
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Reading makes many objects and frees few, so looking for garbage would take a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_scores(
     sheets: Sequence[Sheet],
     indices: Sequence[IndexWords],

@@ -15,7 +15,7 @@ from calib.sheets.entries import IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
-from calib.sheets.scores.raters import RaterLine, Slot
+from calib.sheets.scores.raters import RaterLine, Slot, distinct_slots
 from calib.sheets.summaries import is_summary, is_sure_summary
 
 TRAINEE, CASE, ITEM = "trainee", "case", "item"
@@ -28,7 +28,7 @@ class RoomTable:
         self.lines, self.index, self.listed = lines, index, listed
         self.scope = lines[0].part.scope
         self.missing = [*index.missing, *self.scope.hint.missing]
-        self.slots = list(dict.fromkeys(slot for line in lines for slot in line.slots))
+        self.slots = distinct_slots(lines)
         self.set_aside: dict[tuple[int, str], str] = {}  # why, by the field of a slot and its label
 
     @cached_property
@@ -41,6 +41,8 @@ class RoomTable:
         numbers[np.isin(numbers, patterns.as_numbers([missing])[0])] = np.nan
         table = np.full((len(self.lines), len(places)), np.nan)
         rows = np.repeat(np.arange(len(self.lines)), [len(line.cells) for line in self.lines])
+        if all(line.slots == self.slots for line in self.lines):
+            return numbers.reshape(table.shape)
         table[rows, [places[slot] for line in self.lines for slot in line.slots]] = numbers
         return table
 
