@@ -214,7 +214,8 @@ def test_the_commands(cli, held):
 def test_copying_and_a_doubtful_standard_go_to_the_trainer_and_change_no_verdict(tmp_path):
     truth = STANDARD + 9 * (np.arange(30) == 4)
     trainees = {f"Trainee {n}": rater(n, standard=truth) for n in range(8)}
-    done = calib.run(par_session(tmp_path, trainees | {"Echo": trainees["Trainee 3"]}), pdf=False)
+    echo = [*trainees["Trainee 3"][:-1], trainees["Trainee 3"][-1] + 1]  # an exact copy would be asked about
+    done = calib.run(par_session(tmp_path, trainees | {"Echo": echo}), pdf=False)
     findings = {finding.kind: finding for finding in done.assessment.findings}
     assert [cell.address for cell in findings["doubtful_standard"].cells] == ["B6"]
     assert "Trainee 3 and Echo" in findings["copied"].message

@@ -16,7 +16,7 @@ from calib.sheets.roles.patterns import average, counted, decimals, typical
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
-MOST_PASSES = 3
+MOST_PASSES = 4
 FIRST_LOOK, SECOND_LOOK = 8, 60  # positions
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
@@ -59,8 +59,8 @@ def derivations(
         for at, one in _one_pass(values[left], *among).items():
             placed = one._replace(sources=tuple(left[list(one.sources)].tolist()))
             found[int(left[at])] = min(found.get(int(left[at]), placed), placed, key=_weakness)
-        gone = strangers | {at for at, one in found.items() if one.chance < POSSIBLE}
-        if gone.isdisjoint(left.tolist()):
+        sure, likely = ({at for at, one in found.items() if one.chance < bar} for bar in (PROVED, POSSIBLE))
+        if not (gone := (strangers | sure) & set(left.tolist()) or likely & set(left.tolist())):
             break
         left = np.setdiff1d(left, list(gone))
     return found

@@ -148,7 +148,7 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
             continue
         own = re.findall(r"\d+|[^\d ]+", heading_key(line.name))[:8]
         runs = (frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1))
-        like = (by_words[run] for run in runs if run in by_words and not "".join(run).isdecimal())
+        like = (by_words[run] for run in runs if run in by_words and sum(map(str.isalpha, "".join(run))) > 1)
         if other := next((one for one in like if name_key(one.name) != name_key(line.name)), None):
             yield _ask(line, other, f'Its name looks like that of a copy or correction of "{other.name}".')
         elif words.NOBODY.fullmatch(heading_key(line.name)):
