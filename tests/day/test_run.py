@@ -60,7 +60,13 @@ def test_a_bare_workbook_and_the_json(cli, session):
         None,
         False,
     )
-    assert par["criteria"][0] == {"name": "limits", "value": 1, "limit": 0.9, "met": True}
+    assert par["criteria"][0] == {
+        "name": "limits",
+        "value": 1,
+        "limit": 0.9,
+        "met": True,
+        "met_by": "limits_fit",
+    }
     assert len(par["agreement"]["limits_at"]) == 30
     assert "12 March 2027" in (session / "scores-output" / ana["files"]["certificate_html"]).read_text(
         "utf-8"
