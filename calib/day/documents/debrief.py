@@ -77,7 +77,7 @@ def _row(mistakes: Mistakes, at: int, case: int, letters: tuple[np.ndarray, np.n
     where = [frame.cases[case], frame.items[item] * frame.has_items]
     where.append(f"round {frame.rounds[at]}" * (len(frame.rounds) > 1))
     parts = np.nan_to_num(mistakes.own.components - mistakes.scores.standard.components)[case, item]
-    part = ""
+    parts, part = parts[: len(frame.index.components)], ""  # without the sums of pairs
     if not at and parts.any():
         furthest = int(np.abs(parts).argmax())
         part = f"{list(frame.index.components)[furthest]} {exact(parts[furthest], signed=True)}"
