@@ -41,6 +41,9 @@ def new(
     rounds: Annotated[
         int, typer.Option(min=1, max=10, metavar="N", help="How often each case is scored.")
     ] = 1,
+    practice: Annotated[
+        bool, typer.Option("--practice", help="Show trainees the standard, and certify nobody.")
+    ] = False,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The title on the documents.")] = None,
     date: Date = None,
     trainer: Trainer = None,
@@ -60,7 +63,9 @@ def new(
             "A resit takes its indices, cases and trainees from the old session.", "Leave those options out."
         )
     if resit:
-        written = new_resit(folder, resit, pdf=not no_pdf, title=title, date=day, trainer=trainer)
+        written = new_resit(
+            folder, resit, pdf=not no_pdf, title=title, date=day, trainer=trainer, practice=practice or None
+        )
     else:
         own = indices_in(settings) if settings else {}
         written = new_session(
@@ -76,6 +81,7 @@ def new(
             title=title,
             date=day,
             trainer=trainer,
+            practice=practice or None,
         )
     if questionnaire:
         from calib.analyses.priors.questionnaire import write_questionnaire

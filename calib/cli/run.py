@@ -81,7 +81,7 @@ def run(
 
 
 def _show_summary(assessment: "Assessment") -> None:
-    _show_verdicts(assessment, codes=True)
+    _show_verdicts(assessment, codes=not assessment.session.settings.practice)
     _show_findings(assessment, MOST_FINDINGS)
     ignored = [
         f"{place(sheet.file, sheet.sheet)}: {what}" for sheet in assessment.sheets for what in sheet.left_out

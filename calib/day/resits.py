@@ -13,7 +13,16 @@ from calib.sheets.cells import Cell, heading_key
 from calib.sheets.roster import Row, read_roster
 from calib.wording import listing
 
-CARRIED_OVER = {"trainer", "issuer", "logo", "valid_months", "share_standard", "next_steps", "statement"}
+CARRIED_OVER = {
+    "trainer",
+    "issuer",
+    "logo",
+    "valid_months",
+    "practice",
+    "share_standard",
+    "next_steps",
+    "statement",
+}
 
 
 def still_to_pass(assessment: Assessment) -> list[Trainee]:
@@ -29,8 +38,9 @@ def still_to_pass(assessment: Assessment) -> list[Trainee]:
             for name, one in result.indices.items()
             if one.verdict != "pass" and name in assessment.scores
         ):
-            # Someone who handed in nothing has not used an attempt.
+            # Someone who handed in nothing, or only practised, has not used an attempt.
             sat = any(one.agreement for one in result.indices.values())
+            sat &= not assessment.session.settings.practice
             people.append(replace(result.trainee, indices=indices, attempt=result.trainee.attempt + sat))
     if not people:
         raise InputError("Everyone passed, so nobody needs a resit.")

@@ -232,7 +232,9 @@ class Assessment:
         document = {
             "format": RESULTS_FORMAT,
             "method_version": settings.method_version,
-            "session": {key: getattr(settings, key) for key in ("id", "title", "date", "trainer")},
+            "session": {
+                key: getattr(settings, key) for key in ("id", "title", "date", "trainer", "practice")
+            },
             "trainees": [result.to_json((files or {}).get(result.name, {})) for result in self.trainees],
             "findings": [finding.to_json() for finding in self.open_findings],
             "dismissed_findings": [finding.to_json() for finding in self.findings if finding.dismissal],

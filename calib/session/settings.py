@@ -53,6 +53,7 @@ class Settings(Strict):
     issuer: str | None = None
     logo: str | None = None
     valid_months: Annotated[AtLeastOne, Field(le=1200)] | None = None
+    practice: bool = False
     share_standard: bool = False
     next_steps: str | None = None
     roster: str | None = None
@@ -83,6 +84,10 @@ class Settings(Strict):
                 raise ValueError('IOTN is two indices. Write [index."IOTN DHC"] and [index."IOTN AC"]')
             filled[name] = _inherited(name, given, table) | table if isinstance(table, dict) else table
         return given | {"index": filled}
+
+    @property
+    def shows_standard(self) -> bool:
+        return self.practice or self.share_standard
 
     def known_indices(self) -> dict[str, Index]:
         """Those that the settings name, then the other built-in ones."""

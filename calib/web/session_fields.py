@@ -6,9 +6,11 @@ from calib.web.forms import Field
 TITLE = Field("title", "Title", hint="Printed on reports and certificates.", required=True)
 DATE = Field("date", "Date", "date", "Left empty, certificates have a line to fill in.")
 TRAINER = Field("trainer", "Trainer", hint="Who signs the certificates.")
+PRACTICE = Field("practice", "This is practice", "tick", "Trainees see the standard. Nobody is certified.")
 OCCASION = [TITLE, DATE, TRAINER]
 DETAILS = [
     *OCCASION,
+    PRACTICE,
     Field("issuer", "Issued by", hint="The school or course."),
     Field("valid_months", "Certificates last (months)", "whole", "Left empty, they do not expire."),
     Field("next_steps", "Next steps for those who do not pass", "long"),
@@ -21,7 +23,7 @@ DETAILS = [
         "2 is the latest. A session keeps the one it began under.",
         more=True,
     ),
-    Field("share_standard", "Show trainees the standard", "tick", "For practice cases only.", more=True),
+    Field("share_standard", "Show trainees the standard", "tick", "Though it is a test.", more=True),
 ]
 LOGO = Field("logo", "Logo", "upload", "PNG, JPEG or SVG, for reports and certificates.")
 NO_LOGO = Field("no_logo", "Remove the logo", "tick")

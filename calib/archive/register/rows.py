@@ -42,8 +42,10 @@ def earlier_heads(contents: Contents) -> list[str | None]:
 
 
 def result_rows(contents: Contents) -> Iterator[Row]:
-    indices = contents.parsed(RULES, SealedRules).resolved().index
-    for trainee in contents.outcomes.trainees:
+    """Practice is no attempt, so it has none."""
+    settings = contents.parsed(RULES, SealedRules).resolved()
+    indices = settings.index
+    for trainee in () if settings.practice else contents.outcomes.trainees:
         for name, outcome in trainee.indices.items():
             try:
                 figures = _figures(outcome.agreement, indices[name]) if outcome.agreement else {}

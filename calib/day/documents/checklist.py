@@ -102,7 +102,10 @@ def _grras(assessment: Assessment, sat: list[IndexScores]) -> list[ChecklistItem
         ),
         ChecklistItem("Estimates, with their uncertainty", f"{IN_FULL}, with 95% intervals."),
         ChecklistItem(
-            "What follows in practice", "The verdicts: a trainee is certified for the indices passed."
+            "What follows in practice",
+            "Feedback alone: the session was for practice, and certified nobody."
+            if assessment.session.settings.practice
+            else "The verdicts: a trainee is certified for the indices passed.",
         ),
         ChecklistItem("Detailed results", "results.xlsx and results.json, beside this report."),
     ]

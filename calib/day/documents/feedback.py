@@ -39,7 +39,7 @@ class IndexFeedback:
     items: list[list[str]] = field(default_factory=list)
     method: str = ""
     practise: bool = False  # whether the advice has something to practise
-    shared: CaseDetails | None = None  # only with share_standard
+    shared: CaseDetails | None = None  # only if the session shows the standard
     revisit: list[list[str]] = field(default_factory=list)  # likewise
 
 
@@ -59,7 +59,9 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
     settings, trainee = assessment.session.settings, result.trainee
     # Not its code, which can follow from the sheets and so differ where the errors are the same.
     summary = ["You have earned a certificate."] if result.certificate else []
-    if settings.resit and trainee.attempt > 1:
+    if settings.practice:
+        summary.append("It gives no certificate, and does not count as an attempt.")
+    elif settings.resit and trainee.attempt > 1:
         seen = " You have seen these cases before." if settings.resit.same_cases else ""
         summary.append(f"This is attempt {trainee.attempt}.{seen}")
     indices = [_index_feedback(assessment, trainee, one) for one in result.indices.values()]
@@ -67,9 +69,9 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
         name=trainee.name,
         occasion=" · ".join(filter(None, [trainee.id and f"ID {trainee.id}", occasion(assessment)])),
         verdict=result.verdict,
-        headline=_headline(result),
+        headline="This was practice. " * settings.practice + _headline(result),
         summary=summary,
-        next_steps=_next_steps(indices, settings.next_steps),
+        next_steps=settings.next_steps if settings.practice else _next_steps(indices, settings.next_steps),
         indices=indices,
         glossary=_glossary(result, indices),
     )
@@ -77,7 +79,8 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
 
 def occasion(assessment: Assessment, *, title: bool = True) -> str:
     settings = assessment.session.settings
-    parts = title and settings.title, settings.date and long_date(settings.date), settings.trainer
+    date = settings.date and long_date(settings.date)
+    parts = title and settings.title, settings.practice and "Practice", date, settings.trainer
     return " · ".join(part for part in parts if part)
 
 
@@ -134,7 +137,7 @@ def _headline(result: TraineeResult) -> str:
 
 def _index_feedback(assessment: Assessment, trainee: Trainee, result: IndexResult) -> IndexFeedback:
     bare = IndexFeedback(result.name, result.index.title or "", result.verdict, _notes(result))
-    agreement, share = result.agreement, assessment.session.settings.share_standard
+    agreement, share = result.agreement, assessment.session.settings.shows_standard
     if result.verdict == "review" or agreement is None:
         return bare
     scores = assessment.scores[result.name]

@@ -49,7 +49,7 @@ def certified(
             name: one.ruling.by if one.ruling else None for name, one in own.items() if one.verdict == "pass"
         }
         certificate, revocation = None, revoked.get(trainee)
-        if passed:
+        if passed and not settings.practice:
             printed = Printed.of(settings, trainee, passed, {name: own[name].stopped for name in passed})
             certificate = Certificate(codes.code(trainee, printed), printed)
             if revocation and not codes.survived(certificate.code, revocation):
@@ -72,11 +72,12 @@ def recalls(assessment: Assessment) -> list[Recall]:
     found = []
     for code, entry in lapsed.items():
         holder = holders.named_in(entry)
-        why = (
-            _revoked(entry, assessment)
-            if code in revoked
-            else _why(entry, results[holder] if holder else None)
-        )
+        if code in revoked:
+            why = _revoked(entry, assessment)
+        elif assessment.session.settings.practice:
+            why = "the session is now for practice"
+        else:
+            why = _why(entry, results[holder] if holder else None)
         found.append(Recall(code, entry.trainee or "", why, None if code in in_force else withdrawn[code]))
     return found
 
