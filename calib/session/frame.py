@@ -24,7 +24,7 @@ class RaterScores:
 
     paper: Paper
     values: Floats  # [rounds, cases, items]
-    components: Floats  # [cases, items, components]: the first round's weighted parts
+    components: Floats  # [cases, items, parts]: the first round's weighted parts, then sums of two
     written: Floats  # `values`, but with the written total where it disagrees with its components
     faulty: Bools  # [cases]: the first round has a cell that cannot be used
     findings: list[Finding]

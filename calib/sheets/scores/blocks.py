@@ -232,7 +232,8 @@ def _groups_header(block: Block, vocabulary: Vocabulary) -> bool:
     if key_heading(cells[0].text) and len(cells) > 2:
         return not _is_bare_label(cells)
     if len(cells) == 1:
-        return cells[0].column > filled(block.header)[0].column and _has_repeats(lower[0])
+        stages = {"PRE", "POST"} <= {words.stage_of(cell.text) for cell in lower[0]}
+        return cells[0].column > filled(block.header)[0].column and (stages or _has_repeats(lower[0]))
     labels = [vocabulary.parse(cell.text) for cell in cells]
     if all(label.indices or label.round or words.stage_of(label.rest) for label in labels):
         return True

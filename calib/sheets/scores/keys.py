@@ -206,7 +206,8 @@ def _holds_case_ids(block: Block, at: int, scope: Scope) -> bool:
         return False
     counts = numbers[-1] - numbers[0] < 1.25 * len(ids)
     in_order = ids[: len(numbers)] == list(map(str, numbers)) and len(ids) > LONGEST_SCALE
-    if counts and (len(ids) == len(cells) or in_order):
+    names = any(scope.names_standard(cell.text) for other in following for cell in sample(block, other))
+    if counts and (len(ids) == len(cells) or in_order or names):
         return True
     values = patterns.as_numbers([[row[one] for row in block.body[:SAMPLE]] for one in (at, *following)])
     return (

@@ -157,7 +157,7 @@ def _across_by_numbers(
         return True
     if worded and (bare or words.SURE_RATER.fullmatch(heading_key(heading.text))):
         return True
-    if (down < along / 3 and worded is None) or (worded and down < along):
+    if (down < along / 3 and (worded is None or len(columns) > 3)) or (worded and down < along):
         raise _unclear(heading, scope, "The rows are more like each other than the columns are")
     return False
 

@@ -177,7 +177,7 @@ def _twins(room: RoomTable) -> dict[RaterLine, RaterLine]:
             and other.name != line.name
             and not line.part.scope.hint.first_release
         ):
-            twins |= {line: other, other: line}
+            twins[line] = other
         measured = not room.index.categories and line.slots[0][2] and standards
         if measured and not errors and patterns.counted(room.values[at] - truth) >= FEWEST_FLAWLESS:
             twins[line] = room.lines[others[0]]  # component for component

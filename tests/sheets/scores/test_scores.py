@@ -381,3 +381,45 @@ def test_reference_tables_read_as_pandas_reads_them(reference):
         for name, column in frame.items():
             own = [e.cell.number() for e in entries if (e.trainee or "standard") == name]
             assert [value for value in own if value is not None] == list(column.dropna()), path.name
+
+
+STAGES = {"PAR Ana": "1 PRE=30 1 POST=4"}
+MOOD = [IndexWords("Mood", declared=True)]
+ITEMS_BY_NAME = {"Mood Ana": "1/Sad=1 1/Sleep=2"}
+
+
+@pytest.mark.parametrize(
+    ("sheets", "expected"),
+    [
+        ({OWN: "Case,Pre-treatment PAR,Post-treatment PAR|1,30,4"}, STAGES),
+        ({TAB: ",Ana,|Case,Before,After|1,30,4"}, STAGES),
+        ({TAB: "Case,Stage,Ana|1,Pre,30|1,Post,4"}, STAGES),
+        ({"s.xlsx!PAR pre": "Case,Ana|1,30", "s.xlsx!PAR post": "Case,Ana|1,4"}, STAGES),
+        ({TAB: "Case,Ana,Post|1,30,31"}, {"PAR Ana": "1=30", "PAR Post": "1=31"}),
+        ({TAB: "Fall,Prüfer,Score|1,Standard,10|2,Standard,20|1,Ana,11|2,Ana,19"}, PLAIN),
+        ({TAB: "No.,Child,Supervisor,Ana|7,1,10,11|8,2,20,19"}, PLAIN),
+        ({TAB: "Enumerator,Child,PAR 1,PAR 2|Ana,1,11,12|Ana,2,19,18"}, ROUNDS),
+        ({OWN: "Case,Score 1,Score 2|1,11,12|2,19,18"}, ROUNDS),
+        ({"Mood.csv": "Rater,Video,Sad,Sleep|Ana,1,1,2"}, ITEMS_BY_NAME),
+        ({"Mood.csv": "Rater,Site,Video,Item,Score|Ana,101,1,Sad,1|Ana,101,1,Sleep,2"}, ITEMS_BY_NAME),
+        (
+            {"Ana.csv": "Video,Sad,Sleep|1,1,2", "standard.csv": "Video,Sad,Sleep|1,1,3"},
+            ITEMS_BY_NAME | {"Mood *": "1/Sad=1 1/Sleep=3"},
+        ),
+        (
+            {
+                TAB: "StartDate,Progress,Q1,Q2,Q3|Start Date,Progress,Your name,Case 1,Case 2"
+                '|{"ImportId":"a"},b,c,d,e|noon,100,Ana,11,19'
+            },
+            ANA,
+        ),
+    ],
+)
+def test_what_people_have_is_read_with_no_set_up(sheets, expected):
+    assert summary(read(*(sheet(text, where) for where, text in sheets.items()), extra=MOOD)) == expected
+
+
+def test_the_higher_of_crowding_and_spacing_counts():
+    icon = IndexWords("Need", components={"Crowding or spacing": ["Crowding", "Spacing"], "Vertical": []})
+    found = read(sheet("Case,Crowding,Spacing,Vertical|1,3,0,1|2,,2,1", "Ana.xlsx!Need"), extra=[icon])
+    assert summary(found)["Need Ana Crowding or spacing"] == "1=3 2=2"
