@@ -165,6 +165,8 @@ def _twins(room: RoomTable) -> dict[RaterLine, RaterLine]:
     """Flawless sheets are alike too, so only shared errors count."""
     standards = room.rows(STANDARD)
     others = standards or room.rows(TRAINEE)
+    if not standards and patterns.is_measured(room.values[:3]):  # twins must not make the middle their own
+        others = list({room.values[at].tobytes(): at for at in others}.values())
     truth = patterns.typical(room.values[others]) if others else np.nan
     first: dict[bytes, RaterLine] = {}
     twins: dict[RaterLine, RaterLine] = {}
