@@ -124,7 +124,8 @@ def _weighting(result: BidResult, fits: Fits) -> Iterator[str]:
     miskeyed = {item.domain for item in result.items if item.looks_reversed}
     both = zip(result.domains, fits.main.domain_reliability, fits.classical.domains, strict=True)
     for name, best, plain in both:
-        if name not in miskeyed and (plain.alpha or 0) < min(LOW_ALPHA, best.mean - ALPHA_GAP):
+        flattering = (plain.alpha or 0) < min(LOW_ALPHA, best.mean - ALPHA_GAP) and best.mean >= LOW_ALPHA
+        if flattering and name not in miskeyed:
             yield (
                 f"A plain sum of the items{of_domains(result, [name])} is much less reliable than "
                 f"{figure(best.mean)} in these answers: alpha is {number(plain.alpha)}."

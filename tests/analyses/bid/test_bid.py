@@ -285,3 +285,4 @@ def test_random_answers_to_many_items_are_called_unreliable():
     result = develop_instrument(np.random.default_rng(1).integers(1, 6, (30, 20)))
     assert "very likely below the usual 0.8" in BidSummary(result).title
     assert "keep" not in {item.advice for item in result.items}
+    assert "plain sum" not in " ".join(BidSummary(result).warnings)
