@@ -73,7 +73,7 @@ def measure() -> list[Result]:
         with mock.patch.dict(os.environ, PYTENSOR_FLAGS=f"base_compiledir={(folder / 'cache').as_posix()}"):
             cold = seconds(lambda: calib("bid", *small), 1)
             results = [Result("bid, 60 × 10: first run, with an empty compile cache", f"{cold:.3g} s")]
-            results += against_jags(folder, 60, 10, target=1, shortened=1)
+            results += against_jags(folder, 60, 10, target=2, shortened=1)
             results += against_jags(folder, 1000, 24, target=40, shortened=20)
             results.append(
                 growth(
