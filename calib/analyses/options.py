@@ -153,7 +153,8 @@ Missing = Annotated[
     ),
 ]
 Ignore = Annotated[
-    Sequence[str], Option("Columns to leave out", "repeated", more=True, setting="ignore", metavar="HEADING")
+    Sequence[str],
+    Option("Columns or rows to leave out", "repeated", more=True, setting="ignore", metavar="HEADING"),
 ]
 Columns = Annotated[
     Sequence[str] | Mapping[str, str | Sequence[str]],
@@ -162,7 +163,41 @@ Columns = Annotated[
         "repeated",
         f"Such as case=Child. The roles are {', '.join(COLUMN_ROLES)}.",
         more=True,
+        setting="columns",
         metavar="ROLE=HEADING",
+    ),
+]
+Keep = Annotated[
+    Sequence[str],
+    Option(
+        "Columns or rows to keep",
+        "repeated",
+        "Items, people or bins, whatever their numbers look like.",
+        more=True,
+        setting="keep",
+        metavar="HEADING",
+    ),
+]
+Hidden = Annotated[
+    Literal["count", "skip"] | None,
+    Option(
+        "Hidden and struck-through values",
+        "choice",
+        unset="ask",
+        choices={"count": "Count them", "skip": "Skip them"},
+        more=True,
+        setting="hidden",
+    ),
+]
+Tabs = Annotated[
+    Sequence[str],
+    Option(
+        "Tabs to read",
+        "repeated",
+        "A tab's name, or experts=Panel where one workbook holds several of the tables.",
+        more=True,
+        setting="tabs",
+        metavar="NAME",
     ),
 ]
 Seed = Annotated[

@@ -1,6 +1,24 @@
-"""How every analysis tells what it left out of a table."""
+"""How every analysis is told what its tables hold, and tells what it took them for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from calib.analyses.options import declared_columns
+from calib.sheets.coding import texts
+from calib.sheets.declared import Declared
+
+
+@contextmanager
+def declarations(options: Any, checked: bool = False) -> Iterator[Declared]:
+    """Read every table in this block. A name that none has is then refused, unless `checked` already."""
+    columns = declared_columns(options.column)
+    declared = Declared(
+        texts(options.ignore), texts(options.keep), columns, options.hidden, texts(options.tab)
+    )
+    yield declared
+    if not checked:
+        declared.refuse_unseen()
 
 
 def reading_notes(file: str, remarks: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Bayesian Instrument Development, and its simulation studies."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.bid.job import assess_instrument
 from calib.analyses.bid.options import BidOptions, BidSimulationOptions
@@ -27,6 +28,10 @@ def develop_instrument(
     categories: Labels = (),
     missing: Labels = (),
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
     progress: Progress = silent,
 ) -> BidResult:
     """Join experts' 1 to 4 relevance ratings with participants' answers (Jiang et al. 2014). Either will do.

@@ -1,6 +1,7 @@
 """Adaptive tests: replayed on stored answers, or live, one question at a time."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.irt.bank_files import BankSource
 from calib.analyses.irt.cat.job import live_step, replay
@@ -22,6 +23,10 @@ def adaptive_test(
     categories: Labels = (),
     missing: Labels = (),
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
 ) -> AdaptiveResults:
     """Give each respondent the test, looking their answers up in `responses`.
 
@@ -40,6 +45,11 @@ def next_question(
     first_item: str | None = None,
     conventional: bool = False,
     name: str = "Respondent",
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
 ) -> LiveStep:
     """What to ask a new person next, and their score so far. Nothing is kept between calls.
 

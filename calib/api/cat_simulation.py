@@ -1,6 +1,7 @@
 """The paper's simulation of conventional and mixture adaptive tests, for any bank."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.irt.bank_files import BankSource
 from calib.analyses.irt.cat.options import CatSimulationOptions
@@ -23,6 +24,10 @@ def simulate_cat(
     categories: Labels = (),
     missing: Labels = (),
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
     seed: int = 0,
     workers: int | None = None,
     dask: str | None = None,

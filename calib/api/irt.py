@@ -1,6 +1,7 @@
 """Item analysis: the graded response model, its latent-class mixture and differential item functioning."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.irt.job import fit_items
 from calib.analyses.irt.options import IrtOptions
@@ -19,6 +20,10 @@ def analyse_items(
     categories: Labels = (),
     missing: Labels = (),
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
     starts: int = 20,
     bootstrap: int = 0,
     seed: int = 0,

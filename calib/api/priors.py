@@ -1,6 +1,7 @@
 """Pool what experts expect, and update it with what was observed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from calib.analyses.priors.job import pool_answers
 from calib.analyses.priors.options import PriorsOptions
@@ -30,6 +31,11 @@ def pool_priors(
     weights: str | None = None,
     form: Form | None = None,
     quantity: str = "Effect",
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+    hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
 ) -> PriorsResult:
     """Pool experts' priors as exact mixtures and update each with a result, as the SCUT paper does.
 

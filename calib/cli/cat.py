@@ -36,15 +36,17 @@ def cat(given: Given, out: Out = None, no_pdf: NoPdf = False, as_json: AsJson = 
     """Give an adaptive test: live, or replayed on stored answers."""
     from calib.analyses.irt.bank_files import read_bank
     from calib.analyses.irt.cat.job import live_step, replay
+    from calib.analyses.reading import declarations
 
     if given["responses"]:
         results = replay(ReplayOptions.among(given))
     elif given["class_probabilities"]:
         raise InputError("Class probabilities are for a replay.", "Give --responses too, or leave them out.")
     else:
-        given["bank"] = read_bank(given["bank"])
+        with declarations(LiveOptions.among(given | {"answers_so_far": {}})) as declared:
+            bank = read_bank(given["bank"], declared)
         results = _interview(
-            lambda answers: live_step(LiveOptions.among(given | {"answers_so_far": answers}))
+            lambda answers: live_step(LiveOptions.among(given | {"bank": bank, "answers_so_far": answers}))
         )
     _present(results, out, no_pdf=no_pdf, as_json=as_json)
 

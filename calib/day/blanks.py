@@ -17,7 +17,6 @@ from calib.session.settings import Settings
 from calib.sheets.blank import HEADER_ROW, Allowed, BlankTab, standard_workbook, trainee_workbook
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_sheets
-from calib.sheets.roster import read_roster
 
 SPARE = "spare"
 
@@ -103,7 +102,7 @@ def current_blanks(folder: Path) -> Blanks:
     """For today's title, indices and roster, with the cases and seats of the stored blank workbooks."""
     session = open_session(folder)
     settings = session.settings
-    roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
+    roster = session.roster
     _, first = _as_made(folder / BLANK / f"{SPARE}.xlsx")
     if not first:
         raise InputError("This is not the blank workbook that calib made.", file=f"{BLANK}/{SPARE}.xlsx")

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from calib.agreement.measured import Measured
 from calib.analyses.catalogue import ANALYSES
+from calib.analyses.irt.options import IrtOptions
 from calib.analyses.options import Options
 from calib.analyses.priors.options import RoomBiasOptions
 from calib.day.output import Output
@@ -98,9 +99,12 @@ def _analysis(kind: str, values: dict[str, Any], progress: Progress) -> Markup:
 
 
 def _items(values: dict[str, Any], progress: Progress) -> Markup:
+    from calib.analyses.irt.job import fit_items
+    from calib.analyses.irt.report import section
+
     if values["responses"] is None:
         raise InputError("It needs the participants' answers.", "Name their file.", UseOption("responses"))
-    return _analysis("irt", values, progress)
+    return section(fit_items(IrtOptions(**values), progress, checked=True), level=3)
 
 
 def _biases(assessment: Assessment, index: str) -> list[float]:
@@ -116,6 +120,7 @@ def _biases(assessment: Assessment, index: str) -> list[float]:
 def _priors(assessment: Assessment, values: dict[str, Any], _: Progress) -> Markup:
     from calib.analyses.priors.job import room_bias
     from calib.analyses.priors.report import section
+    from calib.analyses.reading import declarations
 
     options = RoomBiasOptions(**values)
     measured = {name: index for name, index in assessment.indices.items() if not index.graded}
@@ -126,4 +131,8 @@ def _priors(assessment: Assessment, values: dict[str, Any], _: Progress) -> Mark
             "It is not clear which index the expectations are about.", remedy, UseOption("index")
         )
     biases = _biases(assessment, names[0])
-    return section(room_bias(options.answers, biases, index=names[0], earlier=options.earlier), level=3)
+    with declarations(options) as declared:
+        result = room_bias(
+            options.answers, biases, index=names[0], earlier=options.earlier, declared=declared
+        )
+    return section(result, level=3)

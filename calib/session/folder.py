@@ -19,8 +19,10 @@ from calib.session.log import Log
 from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
 from calib.session.record.keeping import whole_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
+from calib.sheets.cells import name_key
 from calib.sheets.entries import AS_ASKED
 from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content
+from calib.sheets.roster import Person, read_roster
 from calib.wording import listing
 
 BLANK, TEMPLATES = "blank", "templates"
@@ -58,6 +60,11 @@ class Session:
         files = {name: sha256(content) for name, content in self.files.items()}
         decisions = [entry.hash for entry in self.log.decisions()]
         return sha256(json.dumps([files, self.settings.model_dump_json(), decisions]).encode())
+
+    @cached_property
+    def roster(self) -> list[Person]:
+        name, said = self.settings.roster, {"sealed": self.sealed_sheets is not None}
+        return read_roster(name, self.named(name), said_of_roster(self.settings) | said) if name else []
 
     def named(self, name: str) -> bytes:
         """The content of a file that the settings name."""
@@ -105,6 +112,13 @@ def recorded_id(settings: Settings, log: Log) -> str | None:
 def _own_id(name: str, sheets: list[bytes]) -> str:
     """From the sheets and not by chance, so that a check, a run and a run with its output deleted agree."""
     return f"{name}-{sha256(json.dumps(sorted(map(sha256, sheets))).encode())[:10]}"
+
+
+def said_of_roster(settings: Settings) -> dict[str, Any]:
+    own = (
+        table for name, table in settings.sheet.items() if name_key(name) == name_key(settings.roster or "")
+    )
+    return next((table.model_dump() for table in own), {})
 
 
 def open_session(

@@ -1,11 +1,14 @@
-"""How to read a table of answers: its words, its codes for no answer, and the columns to leave out."""
+"""How to read a table of answers: its words, and its codes for no answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import chain
 
+import numpy as np
+
+from calib.arrays import Bools, Floats
 from calib.errors import InputError
+from calib.remedies import UseOption
 from calib.sheets.cells import Cell, name_key, parse_number
-from calib.sheets.table import Table
 from calib.wording import listing
 
 NO_ANSWER = {"na", "n/a", "nan", "null", "."}  # as R, Python, SQL and SPSS write it
@@ -15,8 +18,8 @@ Labels = Sequence[str | float]
 class Coding:
     """`categories` run from lowest to highest. Words count from 1, and numbers keep their values."""
 
-    def __init__(self, categories: Labels = (), missing: Labels = (), ignore: Sequence[str] = ()) -> None:
-        self.categories, self.ignore = _texts(categories), _texts(ignore)
+    def __init__(self, categories: Labels = (), missing: Labels = ()) -> None:
+        self.categories = texts(categories)
         keys = [_key(text) for text in self.categories]
         numbers = [key for key in keys if isinstance(key, float)]
         numeric = len(numbers) == len(keys)
@@ -28,26 +31,26 @@ class Coding:
         self._meanings: dict[str | float, float | None] = dict(
             zip(keys, numbers if numeric else range(1, len(keys) + 1), strict=True)
         )
-        self._meanings |= dict.fromkeys(map(_key, _texts(missing)))
+        self._meanings |= dict.fromkeys(map(_key, texts(missing)))
 
-    def without_ignored(self, table: Table) -> Table:
-        if not self.ignore:
-            return table
-        keys, unwanted = list(map(name_key, table.headings)), set(map(name_key, self.ignore))
-        for heading in self.ignore:
-            if name_key(heading) not in keys:
-                raise table.error(
-                    f'There is no column "{heading}" to ignore.',
-                    f"The headings are {listing(table.headings, 12)}.",
-                )
-        kept = [at for at, key in enumerate(keys) if key not in unwanted]
-        if not kept:
-            raise table.error("Every column is ignored.", "Keep the IDs and the items.")
-        header, *rows = ([row[at] for at in kept] for row in (table.header, *table.rows))
-        return replace(table, header=header, rows=rows)
+    def numbers(self, lines: Sequence[Sequence[Cell]]) -> tuple[Floats, Bools]:
+        """The answers, NaN where there is none, and where a cell holds something that is no answer."""
+        typed = [[cell.value for cell in line] for line in lines]
+        meant = {value: self._or_infinity(lines[0][0]._replace(value=value)) for value in set().union(*typed)}
+        values = np.array([list(map(meant.__getitem__, line)) for line in typed], dtype=np.float64, ndmin=2)
+        if bool in set(map(type, chain.from_iterable(typed))):  # True is 1 to a set, but is no number
+            for row, line in enumerate(typed):
+                for at in (at for at, value in enumerate(line) if value in (0, 1)):
+                    values[row, at] = self._or_infinity(lines[row][at])
+        unread = np.isinf(values)
+        return np.where(unread, np.nan, values), unread
 
-    def is_answer(self, cell: Cell) -> bool:
-        return cell.numeric or self._meanings.get(name_key(cell.text)) is not None
+    def _or_infinity(self, cell: Cell) -> float:
+        try:
+            answer = self.answer(cell)
+        except InputError:
+            return np.inf
+        return np.nan if answer is None else answer
 
     def answer(self, cell: Cell) -> float | None:
         """None for no answer."""
@@ -63,18 +66,22 @@ class Coding:
         if self.categories:
             raise cell.error(
                 f'"{cell.text[:60]}" is not one of the categories: {listing(self.categories, 12)}.',
-                "Correct it, declare it as no answer (--missing), or leave the column out (--ignore).",
+                "Correct it, declare it as no answer, or leave the column out.",
+                UseOption("missing"),
+                UseOption("ignore"),
             )
         if not numeric and isinstance(cell.value, str) and any(map(str.isalpha, cell.text)):
             raise cell.error(
                 f'"{cell.text[:60]}" is not a number.',
                 "Type one number, or leave the cell empty. If the answers are words, list them from lowest "
-                "to highest (--categories). If the column is no item, leave it out (--ignore).",
+                "to highest. If the column is no item, leave it out.",
+                UseOption("categories"),
+                UseOption("ignore"),
             )
         return cell.number()
 
 
-def _texts(labels: Labels) -> list[str]:
+def texts(labels: Labels) -> list[str]:
     return [labels] if isinstance(labels, str) else [str(label) for label in labels]
 
 

@@ -1,9 +1,21 @@
 """The list of who is expected, with the IDs that link people across sessions."""
 
+import json
 import re
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
+
+from calib.errors import InputError
+from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.declared import Declared
+from calib.sheets.roles.doubts import Doubt
+from calib.sheets.roles.patterns import as_numbers
+from calib.sheets.summaries import is_sure_summary
 from calib.sheets.table import Source, Table, read_table
 
 NAMES = ("name", "full name", "trainee name", "trainee", "rater", "candidate", "delegate", "participant")
@@ -16,6 +28,13 @@ IDS = (
 INDICES = ("indices", "indexes", "index")
 HEADINGS = (*NAMES, *FIRST_NAMES, *LAST_NAMES)
 NAME, ID, SITS = OWN_COLUMNS = "Name", "ID", "Indices"  # as calib heads them
+NOTE = re.compile(r"[:=：。]|^[*#(]|(\S+ ){7}|(\S+ ){3}\S{4,}[.!]$")
+SETTINGS = {
+    "ignore": ("ignore", "[{}]"),
+    "keep": ("trainees", "[{}]"),
+    "hidden": ("hidden", "{}"),
+    "column": ("columns", "{{ trainee = [{}] }}"),
+}
 Row = dict[str, str]  # one person's entries, by heading
 
 
@@ -32,12 +51,52 @@ class Person:
         return {NAME: self.name, ID: self.id or "", SITS: ", ".join(self.indices)} | self.others
 
 
-def read_roster(source: Source, content: bytes | None = None) -> list[Person]:
-    """People in the order listed. Refuses a repeated name or ID, since either would merge two people."""
-    table = read_table(source, prefer=("roster", "trainees"), headings=HEADINGS, content=content)
-    names, ids, indices = _name_columns(table), table.find(*IDS), table.find(*INDICES)
+def read_roster(
+    source: Source, content: bytes | None = None, said: Mapping[str, Any] | None = None
+) -> list[Person]:
+    """People in the order listed. Refuses a repeated name or ID, since either would merge two people.
+
+    `said` is what the session's settings say of the file: its `columns`, `ignore`, `trainees` and `hidden`.
+    """
+    said = said or {}
+    declared = Declared(
+        said.get("ignore", ()), said.get("trainees", ()), said.get("columns", {}), said.get("hidden")
+    )
+    headings = (*HEADINGS, *declared.columns.get("trainee", ()))
+    try:
+        table = read_table(
+            source,
+            prefer=("roster", "trainees"),
+            headings=headings,
+            content=content,
+            hidden="skip" if said.get("sealed") else declared.hidden,
+        )
+        if not said.get("sealed"):
+            table = declared.shown(table)
+        return _people(
+            table.only([at for at, cell in enumerate(table.header) if not declared.ignores(cell)]),
+            declared,
+            bool(said.get("sealed")),
+        )
+    except InputError as error:
+        error.ways = tuple(filter(None, (_as_setting(way, error.file or "") for way in error.ways)))
+        raise
+
+
+def _as_setting(way: Way, file: str) -> Way | None:
+    if not isinstance(way, UseOption) or way.name == "tab":
+        return None
+    typed = [json.dumps(word, ensure_ascii=False) for word in shlex.split(way.example)]
+    key, form = SETTINGS[way.name]
+    return UseSetting(key, form.format(", ".join(typed)), ("sheet", file))
+
+
+def _people(table: Table, declared: Declared, sealed: bool) -> list[Person]:
+    names = declared.find(table, "trainee") or _name_columns(table, sealed)
+    ids = (*declared.find(table, "case"), table.find(*IDS))[0]
+    indices = (*declared.find(table, "index"), table.find(*INDICES))[0]
     others, people = _further_columns(table, [*names, ids, indices]), []
-    for row in table.rows:
+    for row in table.rows if sealed else _without_notes(table, names, declared):
         name = " ".join(word for at in names for word in row[at].label().split())
         if not name:
             raise row[names[0]].error("The name is missing.", "Type it, or remove the row.")
@@ -54,11 +113,66 @@ def split_indices(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, re.split(r"[,;+&/\n]|\band\b", text))))
 
 
-def _name_columns(table: Table) -> list[int]:
+def _name_columns(table: Table, sealed: bool) -> list[int]:
+    """Where several columns could give the names, they must agree. A column of codes such as P01 cannot."""
     first, last = table.find(*FIRST_NAMES), table.find(*LAST_NAMES)
-    if first is not None and last is not None:
-        return [first, last]
-    return [table.require(*NAMES)]
+    whole = [[at] for heading in NAMES if (at := table.find(heading)) is not None]
+    parts = [at for at in (first, last) if at is not None]
+    # Beside a first name, a column headed Name often holds the surname.
+    choices = [parts, *whole] if parts[1:] else [*whole, *(parts + one for one in whole[:1] if parts)]
+    if not choices:
+        problem = f'No column is headed "name". The headings are: {", ".join(table.headings[:12])}.'
+        raise table.error(
+            problem, "Head the names so, or say which column holds them.", UseOption("column", "HEADING")
+        )
+    if sealed:
+        return choices[0]
+    words = [
+        [set(heading_key(" ".join(row[at].text for at in one)).split()) for row in table.rows]
+        for one in choices
+    ]
+    worded = [
+        at for at, own in enumerate(words) if any(name and "".join(name).isalpha() for name in own)
+    ] or [0]
+    for other in worded[1:]:
+        for row, one, two in zip(table.rows, words[worded[0]], words[other], strict=True):
+            if two and one != two:
+                both = choices[worded[0]], choices[other]
+                typed = [" ".join(row[at].text for at in columns) for columns in both]
+                question = f'The name could be "{typed[0]}" or "{typed[1]}". Say which, or remove a column.'
+                ways = tuple(
+                    UseOption("column", shlex.join(table.headings[at] for at in own)) for own in both
+                )
+                raise Doubt("two names", typed[1], question, [row[both[1][0]]], ways).refusal()
+    return choices[worded[0]]
+
+
+def _without_notes(table: Table, names: list[int], declared: Declared) -> list[list[Cell]]:
+    """A row that counts or adds up the others is no person. One that reads like a note is asked about."""
+    labels = [
+        row[names[0]]._replace(value=" ".join(row[at].text for at in names).strip()) for row in table.rows
+    ]
+    numbers = as_numbers(table.rows)
+    counted = sum(any(map(str.isdigit, label.text)) for label in labels) > len(labels) / 2
+    people = []
+    for at, label in enumerate(labels):
+        figures = [] if counted else re.findall(r"\d+", label.text)
+        above = numbers[:at] if at >= len(labels) - 3 else numbers[:0]
+        counts = (numbers[at] == at) & np.isnan(above).all(axis=0)
+        sums = (numbers[at] == np.nansum(above, axis=0)) & ((above > 0).sum(axis=0) > 2)
+        if declared.ignores(label) or (
+            not declared.keeps(label) and is_sure_summary(re.sub(r"\d+", "", label.text))
+        ):
+            continue
+        total = len(above) > 1 and ((counts | sums).any() or str(at) in figures)
+        if not declared.keeps(label) and (total or NOTE.search(label.text)):
+            question = (
+                f'"{label.text[:60]}" looks like a total or a note. If it is no person, remove the row.'
+            )
+            ways = declared.way("ignore", label), declared.way("keep", label)
+            raise Doubt("no person", label.text, question, [label], ways).refusal()
+        people.append(table.rows[at])
+    return people
 
 
 def _further_columns(table: Table, used: list[int | None]) -> dict[str, int]:

@@ -1,16 +1,18 @@
 """One table with a row of headings, from a file, a DataFrame or an array."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from calib.errors import InputError
-from calib.remedies import Way
+from calib.remedies import UseOption, Way
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.summaries import is_notes_tab
+from calib.wording import listing
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -60,6 +62,15 @@ class Table:
     def column(self, at: int) -> list[Cell]:
         return [row[at] for row in self.rows]
 
+    def only(self, columns: Sequence[int], why: str = "") -> "Table":
+        """Those columns, in that order. With `why`, the others are noted as left out."""
+        if list(columns) == list(range(len(self.header))):
+            return self
+        gone = [f'"{cell.text[:40]}"' for at, cell in enumerate(self.header) if at not in columns]
+        notes = [f"Left out {why}: {listing(gone, 8)}"] if why else []
+        header, *rows = ([row[at] for at in columns] for row in (self.header, *self.rows))
+        return replace(self, header=header, rows=rows, ignored=(*self.ignored, *notes))
+
     def transposed(self) -> "Table":
         """The first column becomes the header. Cells keep their real addresses."""
         header, *rows = map(list, zip(self.header, *self.rows, strict=True))
@@ -86,16 +97,19 @@ def read_table(
     sheet: str | None = None,
     *,
     prefer: Sequence[str] = (),
+    tabs: Sequence[str] = (),
     headings: Sequence[str] = (),
     content: bytes | None = None,
+    hidden: str | None = None,
 ) -> Table:
-    """The table in `source`. Of several tabs, it is the one named `sheet`, or else one of `prefer`.
+    """The table in `source`. Of several tabs, it is `sheet`, or else one of `tabs`, or of `prefer`.
 
     A row with one of the expected `headings` is the header, whatever stands above it.
-    With a file's `content`, `source` is only its name.
+    With a file's `content`, `source` is only its name. `hidden` says to "count" or "skip" hidden tabs.
     """
     sheets = source_sheets(source) if content is None else read_sheets(str(source), content=content)
-    chosen = _named(sheets, sheet) if sheet else _only(sheets, prefer)
+    sheet = sheet or next((s.name for s in sheets if name_key(s.name or "") in map(name_key, tabs)), None)
+    chosen = _named(sheets, sheet) if sheet else _only(sheets, prefer, hidden)
     rows = chosen.rows
     start, end = (0, len(rows)) if chosen.file in (FRAME, ARRAY) else _extent(rows, headings)
     if end - start < 2:
@@ -162,18 +176,20 @@ def _named(sheets: list[Sheet], name: str) -> Sheet:
     raise InputError(f'There is no sheet "{name}".', f"Choose one of: {names}.", file=sheets[0].file)
 
 
-def _only(sheets: list[Sheet], prefer: Sequence[str]) -> Sheet:
-    tables = [sheet for sheet in sheets if sheet.rows[1:]]
+def _only(sheets: list[Sheet], prefer: Sequence[str], hidden: str | None) -> Sheet:
+    shown = [sheet for sheet in sheets if not (sheet.hidden and hidden == "skip")] or sheets
+    tables = [sheet for sheet in shown if sheet.rows[1:]]
     tables = [sheet for sheet in tables if sheet.rows[0][1:]] or tables
-    tables = [s for s in tables if not s.hidden and not is_notes_tab(s.name or "")] or tables or sheets[:1]
+    tables = [s for s in tables if not is_notes_tab(s.name or "")] or tables or shown[:1]
     wanted = {heading_key(name) for name in (*prefer, "data")}
-    tables = [sheet for sheet in tables if heading_key(sheet.name or "") in wanted] or tables
-    if len(tables) > 1:
-        first = tables[0]
+    tables = [s for s in tables if heading_key(s.name or "") in wanted and not s.hidden] or tables
+    if tables[1:] or (tables[0].hidden and hidden != "count"):
+        names = ", ".join(f"{sheet.name}{' (hidden)' * sheet.hidden}" for sheet in tables)
         raise InputError(
-            f"Several sheets hold a table: {', '.join(str(sheet.name) for sheet in tables)}.",
-            f"Name one after the file, as in '{first.file}!{first.name}', or save it as a file of its own.",
-            file=first.file,
+            f"{'Several sheets hold' if tables[1:] else 'Only a hidden sheet holds'} a table: {names}.",
+            "Say which to read, or save it as a file of its own.",
+            UseOption("tab", shlex.quote(str(tables[0].name))),
+            file=tables[0].file,
         )
     return tables[0]
 

@@ -66,8 +66,12 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
             app_state().analyses.file(key) if key else None
             for key in map(values.get, ("responses", "experts"))
         )
-        coding = {name: words(values.get(name, "")) for name in ("categories", "missing", "ignore")}
-        names, problem = instrument_items(responses, experts, **coding), None
+        lists = ("categories", "missing", "ignore", "keep", "column", "tab")
+        said = {name: words(values.get(name, "")) for name in lists}
+        names, problem = (
+            instrument_items(responses, experts, hidden=values.get("hidden") or None, **said),
+            None,
+        )
     except InputError as error:
         names, problem = [], error
     domains = [] if values.get("domains") else words(values.get(DOMAINS.name, ""))

@@ -132,15 +132,21 @@ def numbered_folder(parent: Path) -> Path:
             raise cannot_change(parent, error) from error
 
 
-def instrument_items(responses: Path | None, experts: Path | None, **coding: list[str]) -> list[str]:
-    from calib.analyses.bid.options import MOST_ITEMS
+def instrument_items(responses: Path | None, experts: Path | None, **given: Any) -> list[str]:
+    from calib.analyses.bid.options import MOST_ITEMS, BidOptions
     from calib.analyses.bid.ratings import read_ratings
+    from calib.analyses.reading import declarations
     from calib.sheets.coding import Coding
     from calib.sheets.responses import read_responses
 
-    if responses:
-        return read_responses(responses, coding=Coding(**coding)).items[:MOST_ITEMS]
-    return [cell.text for cell in read_ratings(experts).items][:MOST_ITEMS] if experts else []
+    options = BidOptions(**given)
+    with declarations(options, checked=True) as declared:
+        if responses:
+            coding = Coding(options.categories, options.missing)
+            return read_responses(responses, coding, declared).items[:MOST_ITEMS]
+        return (
+            [cell.text for cell in read_ratings(experts, (), declared).items][:MOST_ITEMS] if experts else []
+        )
 
 
 def perform(analysis: Analysis, arguments: Mapping[str, Any], progress: Progress) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from calib.day.new import ROSTER_FILE, roster_workbook
 from calib.errors import InputError
+from calib.session.folder import said_of_roster
 from calib.session.people import People, Trainee, resembling
 from calib.sheets.cells import heading_key, name_key
 from calib.sheets.grids import read_sheets
@@ -16,8 +17,9 @@ from calib.workspace.uploads import Upload, put, set_aside
 
 
 def roster_rows(folder: Path) -> list[Row]:
-    name = current_settings(folder).roster
-    return [person.row for person in read_roster(folder / name)] if name else []
+    settings = current_settings(folder)
+    listed = read_roster(folder / settings.roster, said=said_of_roster(settings)) if settings.roster else []
+    return [person.row for person in listed]
 
 
 def named(names: Sequence[str]) -> list[Row]:

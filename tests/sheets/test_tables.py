@@ -40,7 +40,7 @@ def test_choosing_a_tab(tmp_path):
     path.write_bytes(workbook_bytes(tabs))
     for table in (read_table(path, "two"), read_table(f"{path}!Two"), read_table(path, prefer=["two"])):
         assert table.headings == ["c", "d"]
-    with pytest.raises(InputError, match=r"One, Two.*book\.xlsx!One"):
+    with pytest.raises(InputError, match=r"One, Two.*--tab One"):
         read_table(path)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from calib.analyses.options import Columns, Ignore, Missing, Option, Options
+from calib.analyses.options import Columns, Hidden, Ignore, Missing, Option, Options
 
 if TYPE_CHECKING:
     from calib.sheets.table import Source
@@ -62,13 +62,4 @@ class AgreeOptions(Options):
     cases: Annotated[
         Sequence[str], Option("Labels that are cases", "list", "Though they look like summaries.", more=True)
     ] = ()
-    hidden: Annotated[
-        Literal["count", "skip"] | None,
-        Option(
-            "Hidden and struck-through scores",
-            "choice",
-            unset="ask",
-            more=True,
-            choices={"count": "Count them", "skip": "Skip them"},
-        ),
-    ] = None
+    hidden: Hidden = None

@@ -6,6 +6,7 @@ from calib.analyses.bid.options import FEWEST_RESPONDENTS
 from calib.bid.answers import pairwise_correlations, standardise
 from calib.errors import InputError
 from calib.remedies import Notice, UseOption
+from calib.sheets.declared import Declared
 from calib.sheets.responses import Responses
 from calib.wording import count, exact, listing
 
@@ -31,7 +32,8 @@ def check_answers(responses: Responses) -> None:
         if np.nanmin(column) == np.nanmax(column):
             raise heading.error(
                 f'The item "{heading.text}" is constant: every answer is {exact(np.nanmax(column))}.',
-                "It cannot correlate with anything. Remove it.",
+                "It cannot correlate with anything. Leave it out.",
+                Declared.way("ignore", heading),
             )
     _check_copies(responses)
     _check_sums(responses)

@@ -9,7 +9,7 @@ import numpy as np
 from calib.analyses.bid.answers import check_answers, doubtful_answers
 from calib.analyses.bid.options import FEWEST_ITEMS_IN_DOMAIN, MOST_ITEMS, BidOptions
 from calib.analyses.bid.ratings import read_ratings
-from calib.analyses.reading import reading_notes
+from calib.analyses.reading import declarations, reading_notes
 from calib.arrays import Ints
 from calib.bid.development import Instrument, develop
 from calib.bid.result import BidResult
@@ -18,6 +18,7 @@ from calib.progress import Progress
 from calib.remedies import UseOption
 from calib.sheets.cells import Cell, name_key
 from calib.sheets.coding import Coding
+from calib.sheets.declared import Declared, label_key
 from calib.sheets.responses import distinct_names, read_responses
 from calib.sheets.table import Source, read_table
 from calib.wording import count, listing
@@ -27,11 +28,12 @@ ONLY_DOMAIN = "All items"
 
 
 def assess_instrument(options: BidOptions, progress: Progress) -> BidResult:
-    coding = Coding(options.categories, options.missing, options.ignore)
-    answers = None if options.responses is None else read_responses(options.responses, coding=coding)
-    ratings = (
-        None if options.experts is None else read_ratings(options.experts, answers.items if answers else ())
-    )
+    with declarations(options) as declared:
+        coding = Coding(options.categories, options.missing)
+        answers = None if options.responses is None else read_responses(options.responses, coding, declared)
+        answered = answers.items if answers else ()
+        ratings = None if options.experts is None else read_ratings(options.experts, answered, declared)
+        domains = None if options.domains is None else _domain_cells(options.domains, declared)
     if answers:
         headings, items = answers.item_cells, answers.items
     elif ratings:
@@ -46,7 +48,7 @@ def assess_instrument(options: BidOptions, progress: Progress) -> BidResult:
         raise headings[MOST_ITEMS].error(
             f"There are {len(items):,} items.", f"calib takes up to {MOST_ITEMS}."
         )
-    names, domain_of = _read_domains(options.domains, items, headings)
+    names, domain_of = _domains(domains, items, headings)
     notes = list(ratings.notes) if ratings else []
     values = None
     if answers:
@@ -78,20 +80,23 @@ def _positions(listed: Sequence[Cell], items: Sequence[str], headings: Sequence[
                 f"Spell item names alike in both; there, {unmatched} found no match."
                 if missing
                 else "Remove it here, or add it there.",
+                Declared.way("ignore", cell),
             )
     for at in missing:
         raise headings[at].error(
-            f'The item "{items[at]}" is not in {listed[0].file}.', "Add it there, or remove it here."
+            f'The item "{items[at]}" is not in {listed[0].file}.',
+            "Add it there, or leave it out.",
+            Declared.way("ignore", headings[at]),
         )
     return [position[key] for key in keys]
 
 
-def _read_domains(
-    source: Source | Mapping[str, str] | None, items: Sequence[str], headings: Sequence[Cell]
+def _domains(
+    source: tuple[list[Cell], list[Cell]] | None, items: Sequence[str], headings: Sequence[Cell]
 ) -> tuple[list[str], Ints]:
     if source is None:
         return [ONLY_DOMAIN], np.zeros(len(items), dtype=np.int64)
-    listed, labels = _domain_cells(source)
+    listed, labels = source
     distinct_names(listed, "item")
     first_spelling: dict[str, str] = {}
     labels = [labels[at] for at in _positions(listed, items, headings)]
@@ -106,10 +111,10 @@ def _read_domains(
 
 
 def _domain_key(label: Cell) -> str:
-    return name_key(label.text).rstrip(".")
+    return label_key(label.text)
 
 
-def _domain_cells(source: Source | Mapping[str, str]) -> tuple[list[Cell], list[Cell]]:
+def _domain_cells(source: Source | Mapping[str, str], declared: Declared) -> tuple[list[Cell], list[Cell]]:
     if isinstance(source, Mapping):
         if not source:
             raise InputError(
@@ -117,9 +122,11 @@ def _domain_cells(source: Source | Mapping[str, str]) -> tuple[list[Cell], list[
             )
         table = read_table(list(source.items()))
         return table.column(0), [row[-1] for row in table.rows]
-    table = read_table(source, prefer=("domains", "items"))
-    item, domain = table.require("item", "question"), table.require("domain", "subscale", "factor")
-    return table.column(item), table.column(domain)
+    table = declared.table(source, "domains", "items")
+    item = declared.require(table, "item", "item", "question")
+    domain = declared.require(table, "group", "domain", "subscale", "factor")
+    rows = [row for row in table.rows if not declared.ignores(row[item])]
+    return [row[item] for row in rows], [row[domain] for row in rows]
 
 
 def _check_domain_sizes(

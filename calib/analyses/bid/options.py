@@ -7,12 +7,16 @@ from calib.analyses.options import (
     ABOVE_ZERO,
     ANSWERS,
     Categories,
+    Columns,
     Dask,
+    Hidden,
     Ignore,
+    Keep,
     Missing,
     Option,
     Options,
     Seed,
+    Tabs,
     Workers,
 )
 
@@ -56,6 +60,10 @@ class BidOptions(Options):
     categories: Categories = ()
     missing: Missing = ()
     ignore: Ignore = ()
+    keep: Keep = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
     cuts: Annotated[
         "Cuts",
         Option("Cut points", "choice", "What the four ratings stand for.", choices=CUTS, setting="cuts"),

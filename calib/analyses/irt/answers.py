@@ -15,6 +15,7 @@ from calib.irt.model import BLANK
 from calib.remedies import Notice, UseOption
 from calib.sheets.cells import name_key
 from calib.sheets.coding import Coding
+from calib.sheets.declared import Declared
 from calib.sheets.responses import Responses, read_responses
 from calib.sheets.table import ARRAY, Source
 from calib.wording import count, listing
@@ -35,9 +36,9 @@ class StoredAnswers:
     notes: list[str]
 
 
-def read_sample(source: Source, coding: Coding | None = None) -> Sample:
+def read_sample(source: Source, coding: Coding | None = None, declared: Declared | None = None) -> Sample:
     """Answers to be calibrated. Each item's categories are the answers that somebody gave."""
-    table = _whole_numbers(source, coding)
+    table = _whole_numbers(read_responses(source, coding, declared))
     values, notes = table.values, reading_notes(table.file, table.ignored)
     if len(table.items) > MOST_ITEMS or values.size > MOST_ANSWERS:
         raise _error(
@@ -68,9 +69,11 @@ def read_sample(source: Source, coding: Coding | None = None) -> Sample:
     return Sample(table.file, people, used, codes, (*notes, *_gap_notes(used), *_lone_answers(used, codes)))
 
 
-def read_stored_answers(source: Source, bank: Bank, coding: Coding | None = None) -> StoredAnswers:
+def read_stored_answers(
+    source: Source, bank: Bank, coding: Coding | None = None, declared: Declared | None = None
+) -> StoredAnswers:
     """Answers to a bank's items. Columns are matched by name; those of a bare array, by position."""
-    table = _whole_numbers(source, coding)
+    table = _whole_numbers(read_responses(source, coding, declared, set(map(name_key, bank.names))))
     if table.file == ARRAY and len(table.items) == len(bank.items):
         table = replace(table, items=bank.names)
     places = {name_key(name): at for at, name in enumerate(bank.names)}
@@ -93,8 +96,6 @@ def read_stored_answers(source: Source, bank: Bank, coding: Coding | None = None
     notes, given = reading_notes(table.file, table.ignored), np.isfinite(values)
     if not given.any():
         raise _error(table, "No item of the bank has an answer.", "Check that this is the right file.")
-    if not known.all():
-        notes.append(f"Columns that are not in the bank were left out: {_named(table.items, ~known)}.")
     if not given.any(0).all():
         notes.append(f"Items with no stored answers were not asked: {_named(bank.names, ~given.any(0))}.")
     if not given.any(1).all():
@@ -107,8 +108,7 @@ def not_a_choice(item: BankItem, answer: object) -> str:
     return f'"{answer}" is not an answer to {item.name}, which runs from {lowest} to {highest}.'
 
 
-def _whole_numbers(source: Source, coding: Coding | None) -> Responses:
-    table = read_responses(source, coding=coding)
+def _whole_numbers(table: Responses) -> Responses:
     values = table.values
     for row, column in np.argwhere(np.abs(values - values.round()) > 1e-9):
         cell = table.cell(row, column)

@@ -8,13 +8,14 @@ from typing import TypeAlias
 from calib.analyses.irt.bank_table import bank_rows, csv_bytes, read_bank_table
 from calib.errors import InputError
 from calib.irt.bank import Bank
+from calib.sheets.declared import Declared
 from calib.sheets.grids import read_content
 from calib.sheets.table import Source
 
 BankSource: TypeAlias = Bank | Source
 
 
-def read_bank(source: BankSource) -> Bank:
+def read_bank(source: BankSource, declared: Declared | None = None) -> Bank:
     """A saved model is known by its content, whatever the file is called."""
     if isinstance(source, Bank):
         return source
@@ -24,7 +25,7 @@ def read_bank(source: BankSource) -> Bank:
             from calib.analyses.irt.bank_json import read_saved_model
 
             return read_saved_model(content, Path(source).name)
-    return read_bank_table(source)
+    return read_bank_table(source, declared or Declared())
 
 
 def check_destination(path: Path, inputs: Iterable[Path | None] = ()) -> None:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from calib.analyses.irt.bank_checks import MOST_ITEMS, REMEDY, build_model, item_problem, shares_problem
 from calib.irt.bank import Bank, BankItem
-from calib.remedies import TakeStep
+from calib.remedies import TakeStep, UseOption
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.coding import NO_ANSWER
-from calib.sheets.responses import TOTAL_HEADING
-from calib.sheets.table import Source, Table, read_table
+from calib.sheets.declared import Declared
+from calib.sheets.responses import ROW_NAMES
+from calib.sheets.roles.patterns import as_numbers
+from calib.sheets.table import Source, Table
 
 GUARD = "'"  # put before text that a spreadsheet would take for a formula
 FORMULA = re.compile(r"'*[-=+@]")
@@ -37,11 +39,20 @@ class _Row:
     share: float | None
 
 
-def read_bank_table(source: Source) -> Bank:
-    table = read_table(source, prefer=("bank", "items"))
-    layout = _layout(table)
+def read_bank_table(source: Source, declared: Declared) -> Bank:
+    table = declared.table(source, "bank", "items")
+    layout = _layout(table, declared)
     classes: dict[str, dict[str, _Row]] = {}
-    for cells in table.rows:
+    numbers = as_numbers([[row[at] for at in (layout.slope, *layout.thresholds)] for row in table.rows])
+    left_out: list[str] = []
+    kept = declared.rows(table.column(layout.name), numbers, "item", left_out) if table.rows else []
+    for note in left_out:  # a bank has nowhere to carry a note
+        raise table.error(
+            f"{note}.", "Say whether to leave it out or keep it.", UseOption("ignore"), UseOption("keep")
+        )
+    if not kept:
+        raise table.error("The bank has no items.", "Give a row per item.")
+    for cells in (table.rows[at] for at in kept):
         row = _row(cells, layout)
         rows = classes.setdefault(name_key(_text(cells, layout.latent_class)), {})
         first = rows.setdefault(name_key(row.item.name), row)
@@ -105,7 +116,7 @@ def _csv_value(value: object) -> object:
     return GUARD + value if isinstance(value, str) and FORMULA.match(value) else value
 
 
-def _layout(table: Table) -> _Layout:
+def _layout(table: Table, declared: Declared) -> _Layout:
     guessing = table.find("c", "g", "guessing")
     if guessing is not None and any(cell.numeric and cell.number() for cell in table.column(guessing)):
         raise table.header[guessing].error(
@@ -114,9 +125,9 @@ def _layout(table: Table) -> _Layout:
             TakeStep("irt"),
         )
     slope = table.require("a", "a1", "slope", "discrimination")
-    name = table.find("item", "name", "item name", "item id", "id")
-    if name is None and heading_key(table.headings[0]) not in ("", "unnamed 0"):  # row names from R or pandas
-        table.require("item")
+    name = (*declared.find(table, "item"), table.find("item", "name", "item name", "item id", "id"))[0]
+    if name is None and heading_key(table.headings[0]) not in ROW_NAMES:
+        declared.require(table, "item", "item")
     numbered = (
         re.fullmatch(r"(?:b|cb|threshold) ?([0-9]{0,2})", heading_key(text)) for text in table.headings
     )
@@ -139,8 +150,6 @@ def _row(cells: list[Cell], layout: _Layout) -> _Row:
     name, slope = _text(cells, layout.name), _number(cells[layout.slope])
     if not name:
         raise cells[layout.name].error("The item has no name.", "Type one, or remove the row.")
-    if TOTAL_HEADING.fullmatch(heading_key(name)):
-        raise cells[layout.name].error(f'"{name}" is a summary, not an item.', "Remove the row.")
     if slope is None:
         raise cells[layout.slope].error(f"{name} has no slope.", "Type one, or remove the row.")
     numbers = [_number(cells[at]) for at in layout.thresholds]

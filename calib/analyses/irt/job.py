@@ -7,8 +7,9 @@ from dataclasses import replace
 from calib.analyses.irt.answers import read_sample
 from calib.analyses.irt.options import IrtOptions
 from calib.analyses.irt.people import read_covariates, read_groups
+from calib.analyses.reading import declarations
 from calib.errors import InputError
-from calib.irt.analysis import ItemAnalysis, analyse
+from calib.irt.analysis import ItemAnalysis, Sample, analyse
 from calib.irt.comparison import Search
 from calib.progress import Progress
 from calib.remedies import UseOption
@@ -17,7 +18,8 @@ from calib.sheets.coding import Coding
 MOST_CLASSES = 8
 
 
-def fit_items(options: IrtOptions, progress: Progress) -> ItemAnalysis:
+def fit_items(options: IrtOptions, progress: Progress, checked: bool = False) -> ItemAnalysis:
+    """`checked` says that the names to ignore or keep may belong to another analysis's tables."""
     search = Search(
         parse_classes(options.classes),
         options.starts,
@@ -26,14 +28,19 @@ def fit_items(options: IrtOptions, progress: Progress) -> ItemAnalysis:
         options.workers,
         options.dask,
     )
-    sample = read_sample(options.responses, Coding(options.categories, options.missing, options.ignore))
-    if options.groups is not None:
-        groupings, notes = read_groups(options.groups, sample.people)
-        sample = replace(sample, groupings=groupings, notes=(*sample.notes, *notes))
-    if options.covariates is not None:
-        terms, notes = read_covariates(options.covariates, sample.people)
-        sample = replace(sample, covariates=terms, notes=(*sample.notes, *notes))
-    return analyse(sample, search, progress)
+    return analyse(read_people(options, checked), search, progress)
+
+
+def read_people(options: IrtOptions, checked: bool = False) -> Sample:
+    with declarations(options, checked) as declared:
+        sample = read_sample(options.responses, Coding(options.categories, options.missing), declared)
+        if options.groups is not None:
+            groupings, notes = read_groups(options.groups, sample.people, declared)
+            sample = replace(sample, groupings=groupings, notes=(*sample.notes, *notes))
+        if options.covariates is not None:
+            terms, notes = read_covariates(options.covariates, sample.people, declared)
+            sample = replace(sample, covariates=terms, notes=(*sample.notes, *notes))
+    return sample
 
 
 def parse_classes(classes: str | int | Iterable[int]) -> tuple[int, ...]:

@@ -3,7 +3,21 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
-from calib.analyses.options import ANSWERS, Categories, Dask, Ignore, Missing, Option, Options, Seed, Workers
+from calib.analyses.options import (
+    ANSWERS,
+    Categories,
+    Columns,
+    Dask,
+    Hidden,
+    Ignore,
+    Keep,
+    Missing,
+    Option,
+    Options,
+    Seed,
+    Tabs,
+    Workers,
+)
 
 if TYPE_CHECKING:
     from calib.sheets.table import Source
@@ -30,6 +44,10 @@ class IrtOptions(Options):
     categories: Categories = ()
     missing: Missing = ()
     ignore: Ignore = ()
+    keep: Keep = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
     starts: Annotated[
         int, Option("Number of random starts", "whole", "For each mixture.", between=(1, 2000), more=True)
     ] = 20

@@ -1,6 +1,6 @@
 """Tables that describe the respondents: known groups, covariates and class probabilities.
 
-Each has the respondent's ID in its first column, or in one headed ID or Respondent.
+Each has the respondents' IDs in one of its columns.
 """
 
 from collections import Counter
@@ -13,10 +13,15 @@ from calib.analyses.reading import reading_notes
 from calib.arrays import Floats
 from calib.irt.analysis import Grouping
 from calib.irt.model import BLANK
+from calib.remedies import UseOption
 from calib.sheets.cells import Cell, case_id, case_order, name_key
 from calib.sheets.coding import NO_ANSWER
+from calib.sheets.declared import Declared, label_key
+from calib.sheets.roles.patterns import as_numbers
+from calib.sheets.roles.precedence import LABEL
+from calib.sheets.roles.scales import column_roles
 from calib.sheets.summaries import is_remark
-from calib.sheets.table import Source, Table, read_table
+from calib.sheets.table import Source, Table
 from calib.wording import count, exact, listing
 
 MOST_LEVELS, SMALLEST_GROUP = 10, 10
@@ -29,9 +34,16 @@ class _Column:
     cells: list[Cell | None]  # one for each respondent; None where nothing is known
 
 
-def read_groups(source: Source, people: Sequence[str]) -> tuple[list[Grouping], list[str]]:
+def read_groups(
+    source: Source, people: Sequence[str], declared: Declared
+) -> tuple[list[Grouping], list[str]]:
     """One grouping for each column, and notes."""
-    table = _read(source, "groups")
+    table = _read(source, "groups", people, declared)
+    table = (
+        table.only([0, *chosen])
+        if (chosen := declared.find(table, "group"))
+        else _facts(table, people, declared, "grouping")
+    )
     groupings, notes = [], reading_notes(table.file, table.ignored)
     for column in _columns(table, people):
         name, labels = column.heading.text, _labels(column)
@@ -40,7 +52,8 @@ def read_groups(source: Source, people: Sequence[str]) -> tuple[list[Grouping], 
         if len(levels) < 2:
             raise column.heading.error(
                 f'"{name}" does not have two groups of {SMALLEST_GROUP} or more respondents.',
-                "Merge small groups, or remove the column.",
+                "Merge small groups, or leave the column out.",
+                Declared.way("ignore", column.heading),
             )
         members = np.array([levels.index(label) if label in levels else BLANK for label in labels])
         groupings.append(Grouping(name, tuple(levels), members))
@@ -52,9 +65,11 @@ def read_groups(source: Source, people: Sequence[str]) -> tuple[list[Grouping], 
     return groupings, notes
 
 
-def read_covariates(source: Source, people: Sequence[str]) -> tuple[dict[str, Floats], list[str]]:
+def read_covariates(
+    source: Source, people: Sequence[str], declared: Declared
+) -> tuple[dict[str, Floats], list[str]]:
     """Numbers stay numbers. A column of words becomes one 0/1 covariate for each word but the commonest."""
-    table = _read(source, "covariates")
+    table = _facts(_read(source, "covariates", people, declared), people, declared, "covariate")
     covariates = {
         name: values for column in _columns(table, people) for name, values in _terms(column).items()
     }
@@ -69,16 +84,20 @@ def read_covariates(source: Source, people: Sequence[str]) -> tuple[dict[str, Fl
     for terms, name in enumerate(covariates, 2):
         if np.linalg.matrix_rank(design[:, :terms], tol=1e-8) < terms:
             raise table.error(
-                f'"{name}" never varies, or follows from the columns before it.', "Remove that column."
+                f'"{name}" never varies, or follows from the columns before it.',
+                "Leave that column out.",
+                UseOption("ignore"),
             )
     lacking = len(people) - len(design)
     note = f"The regression on covariates leaves out {count(lacking, 'respondent')} with a value missing."
     return covariates, reading_notes(table.file, table.ignored) + ([note] if lacking else [])
 
 
-def read_class_probabilities(source: Source, people: Sequence[str], classes: int) -> Floats:
+def read_class_probabilities(
+    source: Source, people: Sequence[str], classes: int, declared: Declared
+) -> Floats:
     """From columns headed Class 1, Class 2 and so on, as in the workbook of an item analysis."""
-    table = _read(source, "people")
+    table = _read(source, "people", people, declared)
     places = [table.require(f"Class {k + 1}") for k in range(classes)]
     known = []
     for person, row in zip(people, _rows(table, people), strict=True):
@@ -94,15 +113,27 @@ def read_class_probabilities(source: Source, people: Sequence[str], classes: int
     return np.array(known)
 
 
-def _read(source: Source, tab: str) -> Table:
-    """The table with its IDs first, and without columns of remarks."""
-    table = read_table(source, prefer=(tab,))
-    ids = table.find("respondent", "respondent id", "id") or 0
-    remarks = {at: cell for at, cell in enumerate(table.header) if at != ids and _holds_remarks(table, at)}
-    order = [ids, *(at for at in range(len(table.header)) if at != ids and at not in remarks)]
-    ignored = [f'The column at {cell.address} ("{cell.text}") is left out' for cell in remarks.values()]
-    header, *rows = ([row[at] for at in order] for row in (table.header, *table.rows))
-    return replace(table, header=header, rows=rows, ignored=(*table.ignored, *ignored))
+def _read(source: Source, tab: str, people: Sequence[str], declared: Declared) -> Table:
+    """The table with its IDs first: the column that is declared or headed so, or else names most people."""
+    table, wanted = declared.table(source, tab, facts=True), set(map(case_id, people))
+    columns = range(len(table.header))
+    ids = (*declared.find(table, "case", "trainee"), table.find("respondent", "respondent id", "id"))[0]
+    if ids is None:
+        ids = max(columns, key=lambda at: len(wanted.intersection(case_id(c.text) for c in table.column(at))))
+    return table.only([ids, *(at for at in columns if at != ids)])
+
+
+def _facts(table: Table, people: Sequence[str], declared: Declared, usual: str) -> Table:
+    """Without the columns of remarks, of row numbers, or that were worked out from others."""
+    theirs = {id(row) for row in _rows(table, people)}
+    values = as_numbers([row[1:] for row in table.rows if id(row) in theirs]).T
+    clues = [
+        declared.clues(table.header[at], usual, worded=LABEL * _holds_remarks(table, at))
+        for at in range(1, len(table.header))
+    ]
+    notes = list(table.ignored)
+    kept = declared.settle(table.header[1:], column_roles(values, clues, usual, scaled=False), usual, notes)
+    return replace(table.only([0, *(at + 1 for at in kept)]), ignored=tuple(notes))
 
 
 def _holds_remarks(table: Table, at: int) -> bool:
@@ -152,11 +183,12 @@ def _labels(column: _Column) -> list[str]:
     """Each respondent's level, in its first spelling; empty where unknown."""
     spellings: dict[str, str] = {}
     texts = ("" if c is None else exact(c.number()) if c.numeric else c.text for c in column.cells)
-    labels = [spellings.setdefault(name_key(text), text) for text in texts]
+    labels = [spellings.setdefault(label_key(text), text) for text in texts]
     if len(set(labels) - {""}) > MOST_LEVELS:
         raise column.heading.error(
             f'"{column.heading.text}" has more than {MOST_LEVELS} different values.',
-            "Gather them into a few groups, or remove the column.",
+            "Gather them into a few groups, or leave the column out.",
+            Declared.way("ignore", column.heading),
         )
     return labels
 

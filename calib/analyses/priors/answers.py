@@ -12,8 +12,9 @@ from calib.priors.beliefs import Form
 from calib.priors.pieces import Steps
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.coding import NO_ANSWER
-from calib.sheets.summaries import PROVABLE, is_summary, summarises
-from calib.sheets.table import Source, Table, read_table
+from calib.sheets.declared import HEADING_ROWS, Declared, taken
+from calib.sheets.roles.patterns import as_numbers
+from calib.sheets.table import Source, Table
 from calib.wording import exact, listing
 
 NAMES = ("expert", "name", "expert name", "trainer", "respondent", "id", "expert id", "respondent id")
@@ -32,15 +33,18 @@ class ExpertAnswers:
     notes: list[str]
 
 
-def read_answers(source: Source) -> ExpertAnswers:
-    table = read_table(source, prefer=("answers", "expectations", "priors"))
-    columns = find_columns(table)
+def read_answers(source: Source, declared: Declared | None = None, who: str = "expert") -> ExpertAnswers:
+    declared = declared or Declared()
+    table = declared.widened(declared.table(source, "answers", "expectations", "priors"), _headed_names)
+    columns = find_columns(table, declared)
     answering = [at for positions in columns.forms.values() for at in positions]
-    naming = _name_column(table, answering)
-    table = _without_summaries(table, naming, answering)
+    naming = (*declared.find(table, "trainee", "case"), _name_column(table, answering))[0]
+    table = _experts(table, naming, answering, declared)
     names = _names(table, naming)
     numbers, unfinished = _numbers(table, columns)
-    notes = reading_notes(table.file, table.ignored) + columns.notes
+    headings = [table.headings[at] for at in answering]
+    line = taken(len(names), who, None if naming is None else table.header[naming], headings, "answer column")
+    notes = reading_notes(table.file, [line, *table.ignored]) + columns.notes
     if "bins" in numbers:
         notes += _normalised(names, numbers["bins"].sum(axis=1))
     describing = [at for at in range(len(table.header)) if at != naming and at not in answering]
@@ -61,6 +65,10 @@ def bounded_number(cell: Cell) -> float:
     return np.nan if value is None else value
 
 
+def _headed_names(table: Table) -> list[int]:
+    return [] if (at := table.find(*NAMES)) is None else [at]
+
+
 def _name_column(table: Table, answering: list[int]) -> int | None:
     at = table.find(*NAMES)
     if at is not None or 0 in answering or table.find("group") == 0:
@@ -72,21 +80,24 @@ def _name_column(table: Table, answering: list[int]) -> int | None:
     return 0 if counts_up or distinct_words or not heading_key(table.headings[0]) else None
 
 
-def _without_summaries(table: Table, naming: int | None, answering: list[int]) -> Table:
-    def answers(row: list[Cell]) -> list[Cell]:
-        return [row[at] for at in answering]
-
-    rows, ignored = list(table.rows), list(table.ignored)
-    for place in reversed(range(len(rows))):
-        label = rows[place][naming or 0]
-        may_be_a_name = heading_key(label.text) in PROVABLE
-        if not is_summary(label.text) or (place < len(rows) - 1 and (naming is None or may_be_a_name)):
-            continue
-        others = (answers(row) for row in rows[:place] if not is_summary(row[naming or 0].text))
-        if not may_be_a_name or summarises(label.text, answers(rows[place]), list(others)):
-            ignored.append(f'Row {label.row} ("{label.text}") is a summary, not an expert')
-            del rows[place]
-    return replace(table, rows=rows, ignored=tuple(ignored))
+def _experts(table: Table, naming: int | None, answering: list[int], declared: Declared) -> Table:
+    """Without further rows of headings, and rows that sum up the others."""
+    if not table.rows:
+        return table
+    cells, ignored = table.only(answering).rows, list(table.ignored)
+    values = as_numbers(cells)
+    words = np.zeros((len(cells), len(table.header)), dtype=np.bool_)
+    for at, row in enumerate(cells[:HEADING_ROWS]):
+        words[at, answering] = [not (unanswered(c) or c.numeric or c.text.endswith("%")) for c in row]
+    empty = np.ones_like(words)
+    empty[:, answering] = np.isnan(values)
+    rows = declared.below_headings(table, naming, empty, words, ignored)
+    labels = [table.rows[at][naming or 0] for at in rows]
+    if naming is None:
+        labels = [cell if not cell.numeric else cell._replace(value=None) for cell in labels]
+        labels = [cell._replace(value=None) for cell in labels[:-1]] + labels[-1:]
+    kept = declared.rows(labels, values[rows], "expert", ignored)
+    return replace(table, rows=[table.rows[rows[at]] for at in kept], ignored=tuple(ignored))
 
 
 def _names(table: Table, naming: int | None) -> list[str]:

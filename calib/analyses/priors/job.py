@@ -10,6 +10,7 @@ from pathlib import Path
 from calib.analyses.priors.answers import MOST_NAMED, read_answers
 from calib.analyses.priors.options import LARGEST, SMALLEST, PriorsOptions
 from calib.analyses.priors.survey import Selection, select
+from calib.analyses.reading import declarations
 from calib.errors import InputError
 from calib.priors.analysis import analyse, expected_side
 from calib.priors.appraisal import Side, Z
@@ -18,6 +19,7 @@ from calib.priors.pieces import Estimate
 from calib.priors.result import PriorsResult, Question, RoomBias
 from calib.remedies import Notice, UseOption
 from calib.sheets.cells import name_key
+from calib.sheets.declared import Declared
 from calib.sheets.grids import read_content
 from calib.sheets.table import Source
 from calib.wording import count, exact, listing
@@ -37,13 +39,10 @@ def pool_answers(options: PriorsOptions) -> PriorsResult:
         )
     unit_sd = _unit_sd(data, options.n, options.outcome_sd)
     filters = [options.where] if isinstance(options.where, str) else options.where
-    selection = select(
-        read_answers(options.answers),
-        where=filters,
-        group=options.group,
-        weights=options.weights,
-        form=options.form,
-    )
+    with declarations(options) as declared:
+        answers = read_answers(options.answers, declared)
+    group = options.group or next(iter(declared.columns.get("group", ())), None)
+    selection = select(answers, where=filters, group=group, weights=options.weights, form=options.form)
     side = options.benefit or expected_side(selection.survey, options.null)
     notes = [] if options.benefit else [_assumption(side, options.null)]
     question = Question(
@@ -61,13 +60,18 @@ def pool_answers(options: PriorsOptions) -> PriorsResult:
 
 
 def room_bias(
-    answers: Source, biases: Sequence[float], *, index: str, earlier: Path | None = None
+    answers: Source,
+    biases: Sequence[float],
+    *,
+    index: str,
+    earlier: Path | None = None,
+    declared: Declared | None = None,
 ) -> PriorsResult:
     """Update the bias that trainers expected on `index` with the mean of the trainees' `biases`.
 
     `earlier` is another session's results.json, whose room becomes the objective prior.
     """
-    selection = select(read_answers(answers))
+    selection = select(read_answers(answers, declared, "trainer"))
     usable = [float(bias) for bias in biases if math.isfinite(bias)]
     data = _mean_bias(usable)
     notes = []

@@ -16,7 +16,8 @@ from calib.priors.beliefs import QUARTILES, Beliefs, Form, Histograms, NormalBel
 from calib.priors.panel import MOST_LEVELS, Attribute, levels
 from calib.priors.pieces import Normals
 from calib.priors.result import LeftOut, QuartileFit
-from calib.sheets.cells import Cell, heading_key, name_key, parse_number
+from calib.sheets.cells import Cell, heading_key, parse_number
+from calib.sheets.declared import label_key
 from calib.sheets.summaries import is_remark
 from calib.sheets.table import Table
 from calib.wording import listing
@@ -108,8 +109,8 @@ def _meets(table: Table, condition: str) -> Bools:
         if bound is None:
             raise InputError(f'The filter "{condition}" needs a number after {relation}.', remedy)
         return ORDERINGS[relation](np.array([bounded_number(cell) for cell in cells]), bound)
-    keys = [name_key(cell.label()) for cell in cells]
-    values = {name_key(wanted)} if name_key(wanted) in keys else set(map(name_key, wanted.split(",")))
+    keys = [label_key(cell.label()) for cell in cells]
+    values = {label_key(wanted)} if label_key(wanted) in keys else set(map(label_key, wanted.split(",")))
     if unknown := sorted(values - set(keys)):
         present = listing(sorted({cell.text for cell in cells} - {""}), MOST_LEVELS)
         raise table.error(f'No expert has "{unknown[0]}" under "{heading.strip()}".', f"It holds: {present}.")
@@ -172,7 +173,9 @@ def _attribute(heading: str, cells: list[Cell], notes: list[str]) -> Attribute:
 def _labels(cells: list[Cell]) -> Attribute:
     """Each label as it was first spelled."""
     spellings: dict[str, str] = {}
-    return np.array([spellings.setdefault(name_key(cell.label()), cell.text) for cell in cells], dtype=object)
+    return np.array(
+        [spellings.setdefault(label_key(cell.label()), cell.text) for cell in cells], dtype=object
+    )
 
 
 def _form(answers: ExpertAnswers, form: Form, rows: Floats) -> NormalBeliefs | Histograms:

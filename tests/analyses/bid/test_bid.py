@@ -122,7 +122,7 @@ def test_a_pass_that_leans_on_the_experts_says_so():
 
 def test_leaving_an_expert_out_is_a_run_without_them():
     panel, table = ratings([4, 3, 4, 1]), answers()
-    whole = develop_instrument(table, experts=panel)
+    whole = develop_instrument(table, experts=panel, keep=["judge 3"])
     without = develop_instrument(table, experts=panel.iloc[:, :3])
     shift = whole.influence[3]
     assert shift is max(whole.influence, key=lambda each: each.mean_shift)
@@ -193,9 +193,9 @@ def test_ratings_are_matched_by_name_in_any_order_and_direction():
     [
         ({}, "nothing to analyse"),
         ({"responses": answers().assign(b=3)}, 'C1: The item "b" is constant'),
-        ({"responses": answers().assign(d=answers().a)}, '"a" and "d" are identical'),
-        ({"responses": answers().assign(d=5 - answers().a)}, '"a" and "d" are identical'),
-        ({"responses": answers().assign(g=answers().sum(axis=1))}, '"g" can be worked out'),
+        ({"responses": answers().assign(d=answers().a)}, '"d" .* identical to another'),
+        ({"responses": answers().assign(d=5 - answers().a), "keep": ["d"]}, '"a" and "d" are identical'),
+        ({"responses": answers().assign(g=answers().sum(axis=1)), "keep": ["g"]}, '"g" can be worked out'),
         ({"responses": answers(people=9)}, "too few respondents"),
         ({"responses": answers().assign(b=answers().b[:5])}, '"b" has too few answers'),
         ({"responses": answers([0.7, 0.7])}, "only 2 items"),
@@ -276,7 +276,7 @@ def test_arviz_opens_saved_draws_old_and_new(tmp_path):
 def test_names_stay_text_in_the_report():
     names = {"a": "<b>x</b>", "b": "{{ 7 * 7 }}"}
     panel = ratings([2, 3, 3]).rename(index=names, columns={"judge 0": "<i>Ana"})
-    html = section(develop_instrument(answers().rename(columns=names), experts=panel))
+    html = section(develop_instrument(answers().rename(columns=names), experts=panel, keep=["<i>Ana"]))
     assert "<b>x" not in html and "<i>" not in html
     assert "&lt;b&gt;x&lt;/b&gt;" in html and "{{ 7 * 7 }}" in html
 

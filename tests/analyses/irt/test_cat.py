@@ -105,7 +105,7 @@ def test_a_person_with_no_answers_has_no_score(bank, answers):
     answers.iloc[0, 1:] = np.nan
     result = adaptive_test(bank, answers)
     assert (result.people[0].theta, result.people[0].items) == (None, ())
-    assert "no score: T0001" in result.notes[0]
+    assert "no score: T0001" in result.notes[1]
 
 
 def test_answers_outside_the_bank_are_refused(bank, answers):

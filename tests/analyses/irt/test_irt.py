@@ -68,7 +68,7 @@ def test_too_little_or_the_wrong_kind_of_data_is_refused(answers):
         with pytest.raises(InputError, match="too little"):
             analyse(table)
     with pytest.raises(InputError, match="age has 40 different answers"):
-        analyse(answers.assign(age=np.arange(240) % 40))
+        analyse(answers.assign(age=np.arange(240) % 40), keep=["age"])
 
 
 def test_items_that_nobody_answered_together_still_fit(answers):
@@ -115,12 +115,12 @@ def test_groups_are_matched_by_id_whatever_their_order_and_spelling(answers):
 
 
 def test_unusable_groups_and_covariates_are_refused(answers):
-    people = pd.DataFrame({"id": answers.respondent, "age": np.arange(240)})
+    people = pd.DataFrame({"id": answers.respondent, "age": np.arange(240) % 40})
     with pytest.raises(InputError, match="more than 10 different values"):
         analyse(answers, groups=people)
     with pytest.raises(InputError, match="none of the respondents"):
         analyse(answers, groups=people.assign(id="X" + people.id))
-    with pytest.raises(InputError, match='"months" never varies, or follows'):
+    with pytest.raises(InputError, match=r'"months" .* rescaled'):
         analyse(answers, covariates=people.assign(months=12 * people.age))
     with pytest.raises(InputError, match='"old" is not a number'):
         analyse(answers, covariates=people.assign(age=["old", *range(239)]))
@@ -174,7 +174,7 @@ def test_a_group_headed_time_is_tested_and_a_column_of_comments_is_named(answers
     people = answers.iloc[:, :1].assign(Time=["before", "after"] * 120, Comments=list(map(hex, range(240))))
     result = analyse(answers, groups=people)
     assert [table.grouping.name for table in result.dif] == ["Time"]
-    assert '("Comments") is left out' in " ".join(result.notes)
+    assert '"Comments" in C1 is no grouping' in " ".join(result.notes)
 
 
 def test_an_item_that_could_not_be_tested_is_not_called_free_of_dif(answers):

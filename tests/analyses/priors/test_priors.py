@@ -75,7 +75,7 @@ def test_points_are_normalised_per_expert_with_a_note(pooled):
     result = pooled("name,0 to 2,2 to 4,Total\nA,5,0,5\nB,0,100%,100\nMean,2.5,50,")
     assert result.pool().before.mean == pytest.approx(2)
     assert any("normalised: A (5)." in note for note in result.notes)
-    assert any("summary" in note for note in result.notes)
+    assert any('"Mean" in A4 is no expert' in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_groups_filters_and_weights(pooled):
     assert [plain.pool(key).before.mean for key in ("all", "group:N", "group:S")] == pytest.approx(
         [3.5, 2, 5]
     )
-    assert "counts equally" in plain.notes[0]
+    assert "counts equally" in plain.notes[1]
     assert pooled(text, weights="weight").pool().before.mean == pytest.approx(1.5)
     assert pooled(text, where="years>=5").pool().before.mean == pytest.approx(6)
     assert pooled(text, where=["group!=s", "name=max,c"]).pool().before.mean == 0

@@ -9,6 +9,7 @@ from calib.analyses.irt.bank_files import read_bank
 from calib.analyses.irt.cat.options import CatSimulationOptions, LiveOptions, ReplayOptions
 from calib.analyses.irt.people import read_class_probabilities
 from calib.analyses.options import about
+from calib.analyses.reading import declarations
 from calib.errors import InputError
 from calib.irt.adaptive import DONE, AdaptiveTest, StoppingRules, Traces, opening_item
 from calib.irt.bank import Bank
@@ -21,23 +22,24 @@ from calib.wording import listing
 
 
 def replay(options: ReplayOptions) -> AdaptiveResults:
-    bank = read_bank(options.bank)
-    rules, model = rules_for(bank, options), _model(bank, options.conventional)
-    stored = read_stored_answers(
-        options.responses, bank, Coding(options.categories, options.missing, options.ignore)
-    )
-    known, kind = None, _kind(model)
-    if options.class_probabilities is not None:
-        if model.classes == 1:
-            raise InputError(
-                "Class probabilities were given for a test with one class.",
-                "Leave them out.",
-                UseOption("class_probabilities"),
-            )
-        known, kind = (
-            read_class_probabilities(options.class_probabilities, stored.people, model.classes),
-            "known classes",
+    with declarations(options) as declared:
+        bank = read_bank(options.bank, declared)
+        rules, model = rules_for(bank, options), _model(bank, options.conventional)
+        stored = read_stored_answers(
+            options.responses, bank, Coding(options.categories, options.missing), declared
         )
+        known, kind = None, _kind(model)
+        if options.class_probabilities is not None:
+            if model.classes == 1:
+                raise InputError(
+                    "Class probabilities were given for a test with one class.",
+                    "Leave them out.",
+                    UseOption("class_probabilities"),
+                )
+            known = read_class_probabilities(
+                options.class_probabilities, stored.people, model.classes, declared
+            )
+            kind = "known classes"
     traces = AdaptiveTest(model, rules).replay(stored.codes, known)
     return AdaptiveResults(
         bank, rules, kind, tuple(_people(bank, rules, stored, traces)), tuple(stored.notes)
@@ -45,7 +47,8 @@ def replay(options: ReplayOptions) -> AdaptiveResults:
 
 
 def live_step(options: LiveOptions) -> LiveStep:
-    bank = read_bank(options.bank)
+    with declarations(options, checked=isinstance(options.bank, Bank)) as declared:
+        bank = read_bank(options.bank, declared)
     rules, model = rules_for(bank, options), _model(bank, options.conventional)
     answers = {
         (at := _place(bank, item)): _answer(bank, at, answer)

@@ -5,7 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
-from calib.analyses.options import ANSWERS, Categories, Dask, Ignore, Missing, Option, Options, Seed, Workers
+from calib.analyses.options import (
+    ANSWERS,
+    Categories,
+    Columns,
+    Dask,
+    Hidden,
+    Ignore,
+    Keep,
+    Missing,
+    Option,
+    Options,
+    Seed,
+    Tabs,
+    Workers,
+)
 
 if TYPE_CHECKING:
     from calib.analyses.irt.bank_files import BankSource
@@ -51,6 +65,10 @@ class ReplayOptions(Options):
     categories: Categories = ()
     missing: Missing = ()
     ignore: Ignore = ()
+    keep: Keep = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
 
 
 class LiveOptions(Options):
@@ -61,6 +79,11 @@ class LiveOptions(Options):
     max_items: MaxItems = 10
     first_item: FirstItem = None
     conventional: Conventional = False
+    ignore: Ignore = ()
+    keep: Keep = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
 
 
 class CatSimulationOptions(Options):
@@ -76,6 +99,10 @@ class CatSimulationOptions(Options):
     categories: Categories = ()
     missing: Missing = ()
     ignore: Ignore = ()
+    keep: Keep = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
     seed: Seed = 0
     workers: Workers = None
     dask: Dask = None

@@ -6,6 +6,7 @@ from calib.analyses.irt.answers import FEWEST_ITEMS, MOST_ANSWERS, MOST_ITEMS, r
 from calib.analyses.irt.bank_files import read_bank
 from calib.analyses.irt.cat.job import rules_for
 from calib.analyses.irt.cat.options import CatSimulationOptions
+from calib.analyses.reading import declarations
 from calib.errors import InputError
 from calib.files import bundled
 from calib.irt.model import BLANK
@@ -24,16 +25,19 @@ def run_cat_study(options: CatSimulationOptions, progress: Progress) -> CatSimul
     if source is None:
         source = bundled("example_sessions") / "item-bank" / "bank.json"
         notes.append("No bank was given, so this is calib's example bank, which is simulated.")
-    bank = read_bank(source)
+    with declarations(options) as declared:
+        bank, coding = read_bank(source, declared), Coding(options.categories, options.missing)
+        stored = (
+            None
+            if options.responses is None
+            else read_stored_answers(options.responses, bank, coding, declared)
+        )
     rules = rules_for(bank, options)
     if bank.model.classes == 1:
         notes.append("The bank has one class, so there are no classes to ignore and the tests hardly differ.")
 
     original = None
-    if options.responses is not None:
-        stored = read_stored_answers(
-            options.responses, bank, Coding(options.categories, options.missing, options.ignore)
-        )
+    if stored:
         original = stored.codes[(stored.codes != BLANK).any(1)]
         notes += stored.notes
         if len(original) < people:
