@@ -1,4 +1,5 @@
 from .api.agree import agree as agree
+from .api.archive import programme as programme
 from .api.archive import seal as seal
 from .api.archive import verify as verify
 from .api.archive import verify_archives as verify_archives

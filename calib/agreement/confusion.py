@@ -80,7 +80,12 @@ def share_interval(tables: ConfusionTables, hits: Bools, among: Bools) -> Floats
     share, n = tables.share(hits, among), tables.count(among)
     clustered = tables.variance_of_sum((hits - share[:, None, None]) * among)
     design_effect = np.fmax(rounded(ratio(clustered, n * share * (1 - share))), 1)
-    pull = ratio(Z_95**2 * design_effect, n)
+    return wilson_interval(share, ratio(n, design_effect))
+
+
+def wilson_interval(share: Floats | float, n: Floats | float) -> Floats:
+    """[shares, 2], at 95%."""
+    pull = ratio(Z_95**2, n)
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
     return rounded(np.column_stack([centre - half, centre + half]))

@@ -8,6 +8,8 @@ from calib.archive import keys, sealing
 from calib.archive.batch import UnusableArchive, Verifications, archive_paths, together
 from calib.archive.container import read_archive
 from calib.archive.packing import pack
+from calib.archive.programme.reading import read_sources
+from calib.archive.programme.result import Programme
 from calib.archive.register import store
 from calib.archive.sealing import CONFIDENTIAL, Sealed, enter_in_register, proved
 from calib.archive.verification import Verification
@@ -109,6 +111,17 @@ def verify_archives(
             found.append(UnusableArchive(str(path), error))
         progress("Archives", len(found), len(paths))
     return together(found, [str(path) for path in documents])
+
+
+def programme(folder: Path | str, *, signer: keys.Signers = None, progress: Progress = silent) -> Programme:
+    """Pass rates, each case's history, and every change and decision, over a folder of sessions or archives.
+
+    Each archive is verified, against `signer` or else a trusted key or this computer's own. One that fails
+    is named and left out: see `sources` and `exit_status`.
+    """
+    own = keys.own_fingerprint()
+    trusted = [*keys.trusted_keys(), *([keys.PublicKey(own)] if own else [])]
+    return Programme.of(read_sources(Path(folder), keys.agreed_keys(signer), trusted, progress))
 
 
 def _verifier(signer: keys.Signers, documents: Sequence[Path | str]) -> Callable[[Path | str], Verification]:

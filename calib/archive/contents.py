@@ -48,7 +48,7 @@ class Outcomes(BaseModel):
     trainees: list[TraineeOutcome]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Contents:
     """A bag's files. They are untrusted, so each property raises InputError if its file is not in order."""
 

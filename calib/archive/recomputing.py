@@ -1,5 +1,6 @@
 """Judge the sealed sheets again under the sealed rules, and compare all that the archive says with that."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from calib.files import sha256
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, Session, in_session, sheets_among
 from calib.session.method import METHOD_VERSION
+from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.wording import listing
 
@@ -43,7 +45,7 @@ def recompute(contents: Contents) -> Recomputation:
         problem = f"{error.file}: {error.problem}"  # the remedy is for a trainer
         return Recomputation("differ", None, 0, [*_faults(remarks), problem], _notes(remarks))
     try:
-        remarks = [*_results(contents, rules.to_settings(), same_calib), *remarks]
+        remarks = [*_results(contents, same_calib), *remarks]
     except InputError as error:
         remarks.append((f"The sealed sheets cannot be judged: {error.problem}", True))
 
@@ -116,15 +118,20 @@ def _session(contents: Contents, settings: Settings) -> Session:
     )
 
 
-def _results(contents: Contents, settings: Settings, same_calib: bool) -> Iterator[Remark]:
+@functools.lru_cache(maxsize=1)  # the programme asks again for the archive that was just verified
+def rejudged(contents: Contents) -> Assessment:
     sealed = contents.document(RESULTS)
     first_release = "taken" not in sealed and contents.log.method_version == 1
     as_sealed = replace(
-        _session(contents, settings),
+        _session(contents, contents.parsed(RULES, SealedRules).to_settings()),
         skipped=unread_files(sealed),
         sealed_sheets=first_release_roles(sealed) if first_release else None,
     )
-    fresh = assess(as_sealed).to_json()
+    return assess(as_sealed)
+
+
+def _results(contents: Contents, same_calib: bool) -> Iterator[Remark]:
+    sealed, fresh = contents.document(RESULTS), rejudged(contents).to_json()
     by_name = {trainee["name"]: trainee for trainee in fresh["trainees"]}
     found = [
         (trainee["name"], difference)

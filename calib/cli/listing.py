@@ -28,6 +28,7 @@ COMMANDS = {
     "seal": ("archive", "Put a finished session into a signed archive."),
     "verify": ("archive", "Check an archive's files, signer and verdicts."),
     "register": ("archive", "Certificates across sessions."),
+    "programme": ("programme", "Pass rates, cases and changes over many courses."),
     "serve": ("serve", "Open the web app, on this computer alone."),
     "simulate": ("simulate", "Repeat the papers' simulation studies with your settings."),
 }
