@@ -12,6 +12,7 @@ from calib.archive.programme.result import Programme
 from calib.report.charts import FULL, Axis, Chart
 from calib.report.marks import BLUE, DOTTED, GREY, ORANGE, Labels, Mark, Points, Rule, Segments
 from calib.report.pages import render, report_page
+from calib.session.findings import cases_named
 from calib.session.requirements import CRITERIA
 from calib.wording import NO_VALUE, count, exact, listing, number, percent, signed
 
@@ -55,9 +56,7 @@ class ProgrammeView:
         for cases in programme.sets:
             for advice in ("rescore", "retire"):
                 if found := [one.case for one in cases.cases if one.advice == advice]:
-                    lines.append(
-                        f"{self.title(cases)}: {advice} {'cases' if found[1:] else 'case'} {listing(found, 8)}."
-                    )
+                    lines.append(f"{self.title(cases)}: {advice} {cases_named(found)}.")
         if drifted := list(dict.fromkeys(one.name for one in programme.drift)):
             lines.append(f"The lean of {listing(drifted, 8)} has drifted between sittings.")
         return lines + [f"The first attempt before {one.name} is missing." for one in programme.orphan_resits]
@@ -124,7 +123,9 @@ class ProgrammeView:
                     Segments(level, level, low, high, colour=colour),
                     Points(level, offset, colour=colour),
                 ]
-                marks += [Labels(level, offset, [f"  {c.case}" for c in own], anchor="start")] * flagged
+                marks += [
+                    Labels(level, offset, [f"\u00a0\u00a0{c.case}" for c in own], anchor="start")
+                ] * flagged
         caption = (
             "Each case with its 95% interval. Beyond the dotted lines an offset is large enough to matter."
         )
