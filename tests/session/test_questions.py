@@ -203,3 +203,12 @@ def test_the_manual_prints_the_rules_in_their_order():
     manual = (Path(__file__).parents[2] / "docs" / "sheets.md").read_text("utf-8")
     for number, rule in enumerate(RULES, 1):
         assert f"| {number}. {rule.name} | {rule.says} |" in manual
+
+
+def test_a_word_for_score_in_another_language_is_no_trainee(tmp_path):
+    everyone = {f"{who} - PAR": own(scores) for who, scores in ({"standard": STANDARD} | ROOM).items()}
+    german = {file: [["Fall", "Punkte"], *rows[1:]] for file, rows in everyone.items()}
+    assert verdicts(write(tmp_path, **german)) == PASSED
+    found = write(tmp_path, **everyone | {"Cy - PAR": german["Cy - PAR"]})
+    assert verdicts(found) == {"Ana": "pass", "Ben": "pass", "Punkte": "review"}
+    assert verdicts(declare(tmp_path, questions(found)[0].ways[0])) == PASSED

@@ -74,7 +74,7 @@ class Part:
 
 
 def standards_items(parts: Sequence[Part]) -> set[str]:
-    """The headings on a sheet that is the standard's alone. They name items, and not people."""
+    """The headings on the standard's own sheet. They name the score or its items, and not people."""
     items = set()
     for part in parts:
         around, names = part.around, {name_key(line.name) for line in part.scores.series} - {""}
@@ -86,7 +86,6 @@ def standards_items(parts: Sequence[Part]) -> set[str]:
         )
         if (
             standard_strength(owner) == SURE
-            and len(names) > 1
             and part.scope.hint.sealed is None
             and not any(map(part.scope.names_standard, names))
         ):
@@ -150,6 +149,8 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
             raise scope.unknown_index(named[0].name, named[0].label)
         for series in named:
             series.item, series.name = series.name, ""
+    elif len(named) == 1 and name_key(named[0].name) in items and len(part.scores.series) == 1:
+        part.unexplained, named[0].name = named[0].name, ""
     elif len(named) == 1 and (part.scores.long or _is_anothers(named[0], part)):
         is_word = heading_key(named[0].name) in (*SCORE_LIKE, *RATER_LIKE)
         part.unexplained, named[0].name = "" if is_word else named[0].name, ""

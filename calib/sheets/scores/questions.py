@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from calib.sheets.scores.owners import Part
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable
 from calib.sheets.scores.sifting import RIVAL
+from calib.sheets.scores.surroundings import person, same_person
 from calib.sheets.scores.words import Role
 
 FEWEST_SHARED_ERRORS, FEWEST_FLAWLESS = 4, 60
@@ -143,6 +145,7 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
         if line.role in (TRAINEE, STANDARD):
             by_words.setdefault(_words(line.name), line)
     twins = _twins(room)
+    own_files = any(line.part.owner for line in room.lines)
     for line in (room.lines[at] for at in room.rows(TRAINEE)):
         if _vouched_for(line, room) or all(cell.blank for cell in line.cells):
             continue
@@ -153,8 +156,23 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
             yield _ask(line, other, f'Its name looks like that of a copy or correction of "{other.name}".')
         elif words.NOBODY.fullmatch(heading_key(line.name)):
             yield _ask(line, None, "That is the name of a blank sheet.")
+        elif own_files and (filed := _filed_as_another(line)):
+            doubt = _ask(line, None, f'It heads the only scores on a sheet that is named "{filed}".')
+            yield replace(doubt, ways=(*line.part.scope.ways("trainee", filed), *doubt.ways))
         elif other := twins.get(line):
             yield _ask(line, other, f'Its scores are the same as those of "{other.name}" throughout.')
+
+
+def _filed_as_another(line: RaterLine) -> str:
+    part = line.part
+    filed = person(part.around.tab) or person(part.around.file)
+    lone = (
+        len(part.scores.series) == 1
+        and not part.owner
+        and not part.scores.long
+        and not part.scores.grid.across
+    )
+    return filed if lone and not same_person(filed, line.name) else ""
 
 
 def _vouched_for(line: RaterLine, room: RoomTable) -> bool:
