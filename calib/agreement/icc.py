@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtri
+from scipy.special import fdtri, stdtrit
 
 from calib.agreement.coefficients import Z_95, rounded
 from calib.arrays import Floats
 
 FORMS = ("1,1", "2,1", "3,1", "1,k", "2,k", "3,k")
+JACKKNIFE_GROUPS = 40
 
 
 @dataclass(frozen=True)
@@ -23,22 +24,54 @@ UNDEFINED = Correlation(np.nan, (np.nan, np.nan))
 
 
 def intraclass(scores: Floats) -> dict[str, Correlation]:
-    """The six forms for scores [raters, cases], from the cases that every rater scored."""
+    """The six forms for scores [raters, cases]. The two-way ones use the cases that every rater scored."""
+    one_way = dict(zip(("1,1", "1,k"), _one_way(scores), strict=True))
     complete = scores[:, ~np.isnan(scores).any(axis=0)]
     k, n = complete.shape
     if k < 2 or n < 2 or np.ptp(complete) == 0:
-        return dict.fromkeys(FORMS, UNDEFINED)
+        return dict.fromkeys(FORMS, UNDEFINED) | one_way
     cases, raters, error = _mean_squares(complete)
-    within = (raters + (n - 1) * error) / n
     # Perfect agreement and cases that are all alike divide by zero, with the right limit or NaN.
     with np.errstate(divide="ignore", invalid="ignore"):
-        single = [
-            _from_f_ratio(cases, within, n - 1, n * (k - 1), k),
-            _absolute(cases, raters, error, n, k),
-            _from_f_ratio(cases, error, n - 1, (n - 1) * (k - 1), k),
-        ]
-        average = [_spearman_brown(form, k) for form in single]
-    return {name: _correlation(form) for name, form in zip(FORMS, single + average, strict=True)}
+        single = {
+            "2,1": _absolute(cases, raters, error, n, k),
+            "3,1": _from_f_ratio(cases, error, n - 1, (n - 1) * (k - 1), k),
+        }
+        two_way = single | {f"{name[0]},k": _spearman_brown(form, k) for name, form in single.items()}
+    return {name: one_way.get(name) or _correlation(two_way[name]) for name in FORMS}
+
+
+def _one_way(scores: Floats) -> tuple[Correlation, Correlation]:
+    """From every case that was scored twice or more, by whomever (Donner 1986)."""
+    scores = scores[:, np.isfinite(scores).sum(axis=0) > 1]
+    sizes = np.isfinite(scores).sum(axis=0)
+    n, total = len(sizes), int(sizes.sum())
+    if n < 2 or np.nanmin(scores) == np.nanmax(scores):
+        return UNDEFINED, UNDEFINED
+    centred = (scores - np.nanmean(scores)) / np.nanstd(scores)
+    means = np.nanmean(centred, axis=0)
+    squares = np.array([sizes @ means**2 / (n - 1), np.nansum((centred - means) ** 2) / (total - n)])
+    cases, within = np.where(squares < 1e-20, 0, squares)
+    k = (total - sizes @ sizes / total) / (n - 1)  # the number of raters, where every case has as many
+    with np.errstate(divide="ignore", invalid="ignore"):
+        single = _from_f_ratio(cases, within, n - 1, total - n, k)
+        return _correlation(single), _correlation(_spearman_brown(single, k))
+
+
+def intraclass_over_items(scores: Floats, items: int) -> dict[str, Correlation]:
+    """For scores [raters, cases × items]. The intervals are a jackknife's over whole cases."""
+    whole = intraclass(scores)
+    if items == 1 or np.isnan(scores).all():
+        return whole
+    groups = np.arange(scores.shape[1]) // items % JACKKNIFE_GROUPS
+    used = np.unique(groups[np.isfinite(scores).any(axis=0)])
+    without = [intraclass(scores[:, groups != group]) for group in used]
+    found, g = {}, len(used)
+    for form in FORMS:
+        value = whole[form].value
+        half = stdtrit(g - 1, 0.975) * np.sqrt((g - 1) * np.var([one[form].value for one in without]))
+        found[form] = _correlation(np.array([value, value - half, np.minimum(value + half, 1)]))
+    return found
 
 
 def concordance(first: Floats, second: Floats) -> Correlation:
@@ -74,7 +107,7 @@ def _mean_squares(scores: Floats) -> Floats:
     return np.where(squares < 1e-20, 0, squares)
 
 
-def _from_f_ratio(cases: float, error: float, df_cases: int, df_error: int, k: int) -> Floats:
+def _from_f_ratio(cases: float, error: float, df_cases: int, df_error: int, k: float) -> Floats:
     """[value, low, high] for the forms whose interval is exact."""
     scaled = cases / np.array([1, *fdtri(df_cases, df_error, [0.975, 0.025])])
     return (scaled - error) / (scaled + (k - 1) * error)
@@ -92,7 +125,7 @@ def _absolute(cases: float, raters: float, error: float, n: int, k: int) -> Floa
     return n * (scaled - error) / (n * scaled + rest)
 
 
-def _spearman_brown(single: Floats, k: int) -> Floats:
+def _spearman_brown(single: Floats, k: float) -> Floats:
     """The reliability of the mean of k raters, which has no meaning at or below −1/(k − 1)."""
     spread = rounded(1 + (k - 1) * single)
     return np.where(spread > 0, k * single / spread, np.nan)

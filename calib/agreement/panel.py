@@ -17,7 +17,7 @@ from calib.agreement.coefficients import (
     with_intervals,
 )
 from calib.agreement.graded import MISSING
-from calib.agreement.icc import Correlation, intraclass
+from calib.agreement.icc import Correlation, intraclass, intraclass_over_items
 from calib.arrays import Bools, Floats, Ints
 from calib.strict_json import plain
 
@@ -28,9 +28,14 @@ class Coverage:
 
     raters: int
     cases: int  # with at least one rating
-    complete_cases: int  # the ICC uses these
+    complete_cases: int  # the two-way ICCs use these
     paired_cases: int  # rated at least twice; the other coefficients use these
     missing_ratings: int
+
+    @property
+    def crossed(self) -> bool:
+        """Whether the same raters scored most of the cases, as the two-way ICCs assume."""
+        return 2 * self.complete_cases > self.paired_cases
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,13 @@ def measured_panel(scores: Floats) -> Panel:
     return Panel(_coverage(~np.isnan(scores)), "interval", {"interval": _alpha(scores)}, intraclass(scores))
 
 
-def graded_panel(ratings: Ints, n_categories: int, *, ordered: bool = True) -> Panel:
-    """For positions on the scale [raters, cases] with −1 for missing. Incomplete cases are kept."""
+def graded_panel(ratings: Ints, n_categories: int, *, ordered: bool = True, items: int = 1) -> Panel:
+    """For positions on the scale [raters, cases] with −1 for missing. Incomplete cases are kept.
+
+    With `items`, that many columns in a row are one case's, and the intervals let them go wrong together.
+    """
     given = ratings > MISSING
+    owners = np.flatnonzero(given.any(axis=0)) // items
     counts = _category_counts(ratings, n_categories)
     credits = {name: weights(n_categories, name) for name in weightings(ordered)}
     positions = np.where(given, ratings, np.nan)
@@ -80,9 +89,9 @@ def graded_panel(ratings: Ints, n_categories: int, *, ordered: bool = True) -> P
         coverage=_coverage(given),
         level="ordinal" if ordered else "nominal",
         alpha=alpha,
-        icc=intraclass(positions) if ordered else {},
-        fleiss={name: _fleiss(counts, credit) for name, credit in credits.items()},
-        gwet={name: _gwet(counts, credit) for name, credit in credits.items()},
+        icc=intraclass_over_items(positions, items) if ordered else {},
+        fleiss={name: _fleiss(counts, credit, owners) for name, credit in credits.items()},
+        gwet={name: _gwet(counts, credit, owners) for name, credit in credits.items()},
         fleiss_complete_cases=_fleiss(
             counts[counts.sum(axis=1) == len(ratings)], credits["unweighted"]
         ).value,
@@ -116,19 +125,24 @@ def _case_agreement(counts: Ints, credit: Floats) -> Floats:
     return ratio((counts * (counts @ credit - 1)).sum(axis=1), raters * (raters - 1))
 
 
-def _fleiss(counts: Ints, credit: Floats) -> Coefficient:
-    return _corrected(counts, credit, lambda prevalence: credit @ prevalence, ddof=1)
+def _fleiss(counts: Ints, credit: Floats, owners: Ints | None = None) -> Coefficient:
+    return _corrected(counts, credit, lambda prevalence: credit @ prevalence, owners, ddof=1)
 
 
-def _gwet(counts: Ints, credit: Floats) -> Coefficient:
+def _gwet(counts: Ints, credit: Floats, owners: Ints) -> Coefficient:
     """The variance is divided by n, as for one rater against the standard."""
-    return _corrected(counts, credit, lambda prevalence: gwet_scale(credit) * (1 - prevalence), ddof=0)
+    return _corrected(
+        counts, credit, lambda prevalence: gwet_scale(credit) * (1 - prevalence), owners, ddof=0
+    )
 
 
-def _corrected(counts: Ints, credit: Floats, chance_of: Callable[[Floats], Floats], ddof: int) -> Coefficient:
+def _corrected(
+    counts: Ints, credit: Floats, chance_of: Callable[[Floats], Floats], owners: Ints | None, ddof: int
+) -> Coefficient:
     """A chance-corrected coefficient with Gwet's (2014) linearised variance.
 
     `chance_of` gives each category's chance agreement from the categories' prevalence.
+    `owners` gives each row's case, where the rows are items.
     """
     agreement = _case_agreement(counts, credit)
     n, paired = len(counts), np.isfinite(agreement).sum()
@@ -141,7 +155,10 @@ def _corrected(counts: Ints, credit: Floats, chance_of: Callable[[Floats], Float
     by_case = np.nan_to_num(agreement - chance) * n / paired / room
     value = by_case.mean()
     influence = by_case - value - 2 * (1 - value) * (case_chance - chance) / room
-    variance = influence @ influence / (n * (n - ddof)) if n > 1 else np.nan
+    cases = n if owners is None else len(np.unique(owners))
+    if owners is not None and cases < n:
+        influence, ddof = np.bincount(owners, influence), 1
+    variance = influence @ influence / n**2 * cases / (cases - ddof) if cases > 1 else np.nan
     return with_intervals(np.array([value]), np.array([variance]))[0]
 
 

@@ -90,7 +90,10 @@ def test_concordance(rater):
 
 @pytest.mark.parametrize("form", MEASURED["panel"]["icc"])
 def test_intraclass_correlations(form):
-    found = intraclass(table("measured_panel").T)[form]
+    scores = table("measured_panel")
+    if form.startswith("1"):  # R drops the incomplete cases, which calib's one-way forms keep
+        scores = scores[np.isfinite(scores).all(axis=1)]
+    found = intraclass(scores.T)[form]
     assert [found.value, *found.ci] == close(MEASURED["panel"]["icc"][form])
 
 

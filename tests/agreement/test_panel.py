@@ -60,3 +60,55 @@ def test_the_concordance_interval_covers_the_truth():
     cases = rng.normal(0, 2, (1000, 60))
     found = [concordance(x, x + rng.normal(1.5, 1, 60)).ci for x in cases]
     assert np.mean([low < 8 / (4 + 5 + 1.5**2) < high for low, high in found]) == approx(0.95, abs=0.02)
+
+
+def test_the_one_way_icc_takes_each_case_from_its_own_raters():
+    scores = np.full((12, 6), np.nan)
+    scores[np.arange(12), np.arange(12) // 2] = [10, 12, 20, 19, 31, 30, 40, 44, 52, 50, 61, 60]
+    found = measured_panel(scores)
+    assert found.icc["1,1"].value == pytest.approx(0.9937, abs=5e-5)
+    assert found.icc["1,1"].ci == pytest.approx(
+        intraclass(scores.T[np.isfinite(scores.T)].reshape(6, 2).T)["1,1"].ci
+    )
+    assert np.isnan(found.icc["2,1"].value) and not found.coverage.crossed
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_one_way_icc_with_unequal_numbers_of_raters_follows_from_scipys_anova(seed):
+    from scipy import stats
+
+    rng = np.random.default_rng(seed)
+    scores = rng.normal(0, 2, 25) + rng.normal(0, 1, (8, 25))
+    scores[rng.random(scores.shape) < 0.6] = np.nan
+    groups = [case[np.isfinite(case)] for case in scores.T if np.isfinite(case).sum() > 1]
+    sizes = np.array(list(map(len, groups)))
+    typical = sizes.mean() - sizes.var(ddof=1) / sizes.sum()
+    bounds = stats.f.ppf([0.975, 0.025], len(sizes) - 1, sizes.sum() - len(sizes))
+    ratios = stats.f_oneway(*groups).statistic / np.array([1, *bounds])
+    found = intraclass(scores)["1,1"]
+    assert [found.value, *found.ci] == pytest.approx((ratios - 1) / (ratios + typical - 1))
+
+
+def test_intervals_cover_the_truth_when_a_cases_items_go_wrong_together():
+    rng = np.random.default_rng(3)
+
+    def panel(cases, items):
+        truth = rng.normal(0, 1, (cases, 1)) + rng.normal(0, 0.4, (cases, 8))
+        seen = truth + rng.normal(0, 0.6, (3, cases, 1)) + rng.normal(0, 0.2, (3, cases, 8))
+        return graded_panel(np.digitize(seen, [-1, 0, 1]).reshape(3, -1), 4, items=items)
+
+    def three(found):
+        return found.fleiss["linear"], found.gwet["linear"], found.icc["2,1"]
+
+    true = [one.value for one in three(panel(20_000, 1))]
+    coverage = {
+        items: np.mean(
+            [
+                [one.ci[0] < t < one.ci[1] for one, t in zip(three(panel(25, items)), true, strict=True)]
+                for _ in range(100)
+            ],
+            axis=0,
+        )
+        for items in (1, 8)
+    }
+    assert coverage[1].max() < 0.8 and coverage[8].min() >= 0.88

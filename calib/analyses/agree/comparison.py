@@ -99,7 +99,9 @@ def compare(ratings: Ratings, sheets: list[SheetReading], taken: str) -> Compari
     table = _panel_table(frame, np.array([own[0] for own in values.values()]))
     scores = dict(zip(values, table, strict=True))
     if index.graded:
-        panel = graded_panel(_positions(table), len(index.categories), ordered=not index.nominal)
+        panel = graded_panel(
+            _positions(table), len(index.categories), ordered=not index.nominal, items=len(frame.items)
+        )
     else:
         panel = measured_panel(table)
     raters, findings = _against_standard(ratings)
@@ -217,19 +219,20 @@ def _without_standard(index: Index, raters: int) -> Iterator[str]:
 
 def _panel_notes(frame: Frame, table: Floats, panel: Panel) -> Iterator[str]:
     coverage, given = panel.coverage, ~np.isnan(table)
-    if coverage.missing_ratings and coverage.raters > 1:
+    if coverage.paired_cases and not coverage.crossed:
+        icc = " Of the ICCs, ICC(1,1) suits this, and uses them all." if panel.icc else ""
+        yield f"The cases have different raters. The coefficients keep every case that was rated twice.{icc}"
+    elif coverage.missing_ratings and coverage.raters > 1:
         partial = (given.any(axis=0) & ~given.all(axis=0)).reshape(len(frame.cases), -1).any(axis=1)
         named = cases_named([frame.cases[case] for case in np.flatnonzero(partial)])
-        use = "The ICC leaves out what is incomplete, and the" if panel.icc else "The"
+        use = "The two-way ICCs leave out what is incomplete. ICC(1,1) and the" if panel.icc else "The"
         yield (
             f"The panel lacks {count(coverage.missing_ratings, 'rating')}, in {named}. "
             f"{use} chance-corrected coefficients keep every case that was rated twice."
         )
     if len(frame.rounds) > 1:
         yield f"Agreement between raters uses round {frame.rounds[0]}. The other rounds give repeatability."
-    if frame.has_items and frame.index.graded:
-        yield "The panel's coefficients take each item as a case, so their intervals may be too narrow."
-    elif frame.has_items:
+    if frame.has_items and not frame.index.graded:
         yield "Limits of agreement and the panel's coefficients are for each case's total over its items."
     if len(frame.cases) < FEW_CASES:
         yield f"With only {count(len(frame.cases), 'case')}, every estimate is rough."

@@ -79,11 +79,12 @@ class ComparisonView:
         if self.index.graded:
             agreed = f"Two raters of a case give the same grade {percent(panel.exact_agreement)} of the time"
             return f"{agreed}; Fleiss' kappa is {estimate_text(panel.fleiss['unweighted'])}."
-        if math.isnan(panel.icc["2,1"].value):
+        form = "2,1" if panel.coverage.crossed else "1,1"
+        if math.isnan(panel.icc[form].value):
             return (
                 f"The panel's agreement, as Krippendorff's alpha, is {value_text(panel.krippendorff_alpha)}."
             )
-        return f"The panel's agreement, as ICC(2,1), is {estimate_text(panel.icc['2,1'])}."
+        return f"The panel's agreement, as ICC({form}), is {estimate_text(panel.icc[form])}."
 
     @property
     def warnings(self) -> list[str]:
@@ -139,7 +140,7 @@ class ComparisonView:
         rows += [
             [f"ICC({form})", *estimate_cells(panel.icc[form]), use]
             for form, use in ICC_MEANINGS.items()
-            if panel.icc
+            if panel.icc and (form.startswith("1") or panel.coverage.complete_cases > 1)
         ]
         alpha = [value_text(panel.krippendorff_alpha, 3), NO_VALUE, "Beyond chance; keeps incomplete cases"]
         rows.append([f"Krippendorff's alpha, {panel.level}", *alpha])

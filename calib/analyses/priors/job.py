@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from scipy.special import stdtrit
+
 from calib.analyses.priors.answers import MOST_NAMED, read_answers
 from calib.analyses.priors.options import LARGEST, SMALLEST, PriorsOptions
 from calib.analyses.priors.survey import Selection, select
@@ -25,7 +27,6 @@ from calib.sheets.table import Source
 from calib.wording import count, exact, listing
 
 LOPSIDED = 0.1  # of an interval's width, between its centre and the estimate
-FEW_TRAINEES = 10
 
 
 def pool_answers(options: PriorsOptions) -> PriorsResult:
@@ -79,14 +80,10 @@ def room_bias(
         notes.append(
             "The expectations were not updated: that needs two or more trainees whose biases differ."
         )
-    elif len(usable) < FEW_TRAINEES:
-        notes.append(
-            f"With only {len(usable)} trainees the standard error is rough, and the intervals too narrow."
-        )
     question = Question(
         data=data,
         objective=_earlier_room(Path(earlier), index) if earlier else None,
-        unit_sd=data.se * math.sqrt(len(usable)) if data else None,
+        unit_sd=statistics.stdev(usable) if data else None,
         quantity=f"The room's mean bias on {index}",
         room=RoomBias(index, len(usable)),
     )
@@ -173,8 +170,11 @@ def _unit_sd(data: Estimate | None, n: int | None, outcome_sd: float | None) -> 
 
 
 def _mean_bias(biases: Sequence[float]) -> Estimate | None:
+    """The SD is itself estimated, so the error is widened until its 95% interval is Student's."""
     se = statistics.stdev(biases) / math.sqrt(len(biases)) if biases[1:] else 0
-    return Estimate(statistics.fmean(biases), se) if se >= SMALLEST else None
+    if se < SMALLEST:
+        return None
+    return Estimate(statistics.fmean(biases), se * float(stdtrit(len(biases) - 1, 0.975)) / Z)
 
 
 def _earlier_room(path: Path, index: str) -> Estimate:

@@ -197,10 +197,13 @@ def test_room_bias_takes_trainees_as_the_units(tmp_path):
     result = room_bias(
         ONE, [0, 2, 4, 6], index="PAR", earlier=earlier_results(tmp_path / "results.json", sittings)
     )
-    assert (result.flat.mean, result.flat.sd) == pytest.approx((3, np.sqrt(5 / 3)))
-    assert result.pool().after.mean == pytest.approx((-1 / 4 + 3 * 0.6) / 0.85)
-    assert result.pool("objective").prior.mean_and_sd() == pytest.approx((2, 1))
-    words = section(result).lower()
+    z, t_of_3, t_of_1 = 1.959964, 3.182446, 12.706205  # from tables
+    assert (result.flat.mean, z * result.flat.sd) == pytest.approx((3, t_of_3 * np.sqrt(5 / 3)))
+    precision = 0.6 * (z / t_of_3) ** 2
+    assert result.pool().after.mean == pytest.approx((-1 / 4 + 3 * precision) / (1 / 4 + precision))
+    assert result.pool("objective").prior.mean_and_sd() == pytest.approx((2, t_of_1 / z))
+    assert "no clear lean" in section(result).lower()  # t is 2.3 on 3 degrees of freedom
+    words = section(room_bias(ONE, [2, 3, 3, 4], index="PAR")).lower()
     assert "the room scores high" in words
     assert not any(word in words for word in ("benefit", "harm", "enthusias", "sceptic", "expert"))
 
