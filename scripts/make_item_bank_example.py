@@ -1,7 +1,6 @@
 """Write example_sessions/item-bank: a simulated questionnaire, answered by three classes of trainee."""
 
 import csv
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +35,7 @@ TASKS = {
     "explaining": "explaining a score to a colleague",
 }
 SHORT_SCALE = 4  # the last items have four categories, and the rest five
+WORDS = ["Not at all", "A little", "Fairly", "Very", "Completely"]
 
 
 def true_model(random: np.random.Generator) -> GradedModel:
@@ -56,6 +56,15 @@ def write(name: str, columns: dict) -> None:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
+def write_questions() -> None:
+    rows = [["item", "question", *(f"word{n}" for n in range(1, len(WORDS) + 1))]]
+    for at, (item, task) in enumerate(TASKS.items()):
+        words = WORDS if at < len(TASKS) - SHORT_SCALE else [*WORDS[:-1], ""]
+        rows.append([item, f"How confident are you in {task}?", *words])
+    with (FOLDER / "questions.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
 def main() -> None:
     random = np.random.default_rng(SEED)
     membership = random.choice(len(SHARES), PEOPLE, p=SHARES)
@@ -67,10 +76,11 @@ def main() -> None:
     write("groups.csv", {"role": role})
     write("covariates.csv", {"role": role, "years qualified": years})
 
-    bank = analyse_items(FOLDER / "responses.csv", classes="1-4").bank
-    items = tuple(replace(item, text=f"How confident are you in {TASKS[item.name]}?") for item in bank.items)
-    save_bank(replace(bank, items=items), FOLDER / "bank.json")
-    save_bank(Bank(items, bank.one_class), FOLDER / "bank.csv")
+    write_questions()
+
+    bank = analyse_items(FOLDER / "responses.csv", classes="1-4", questions=FOLDER / "questions.csv").bank
+    save_bank(bank, FOLDER / "bank.json")
+    save_bank(Bank(bank.items, bank.one_class), FOLDER / "bank.csv")
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ ANALYSES = {
         "The graded response model, latent classes, and items that work differently between groups.",
         IrtOptions,
         _irt,
-        {"responses": "simulated item-bank/responses.csv", "classes": "1-2"},
+        {name: f"simulated item-bank/{name}.csv" for name in ("responses", "questions")} | {"classes": "1-2"},
     ),
     "sitting": AnalysisKind(
         "Give an adaptive test",

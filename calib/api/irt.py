@@ -15,6 +15,7 @@ def analyse_items(
     responses: Source,
     *,
     classes: str | int | Iterable[int] = "1-3",
+    questions: Source | None = None,
     groups: Source | None = None,
     covariates: Source | None = None,
     categories: Labels = (),
@@ -26,6 +27,7 @@ def analyse_items(
     tab: Sequence[str] = (),
     starts: int = 20,
     bootstrap: int = 0,
+    vlmr: bool = False,
     seed: int = 0,
     workers: int | None = None,
     dask: str | None = None,
@@ -36,6 +38,7 @@ def analyse_items(
     `groups` and `covariates` are tables with the respondent's ID first: each column of `groups` is tested
     for DIF, and `covariates` explain class membership. `categories` lists answers in words from lowest to
     highest, `missing` the codes that mean no answer, and `ignore` the columns that are no items.
-    `bootstrap` is the number of replicates of the bootstrap likelihood ratio test.
+    `bootstrap` is the number of replicates of the bootstrap likelihood ratio test, and `vlmr` adds the
+    Vuong–Lo–Mendell–Rubin test. `questions` is a table of each item's question and words, for the bank.
     """
     return fit_items(IrtOptions.among(locals()), progress)

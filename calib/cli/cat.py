@@ -22,6 +22,7 @@ from calib.cli.options import Given, takes
 from calib.errors import InputError
 
 if TYPE_CHECKING:
+    from calib.irt.bank import BankItem
     from calib.irt.results import AdaptiveResults, LiveStep
 
 app = typer.Typer()
@@ -77,7 +78,7 @@ def _interview(step: Callable[[dict[str, str]], "LiveStep"]) -> "AdaptiveResults
     now = step(answers)
     note("Type each answer and press Enter. Enter alone skips a question, and q ends the test.")
     while item := now.question:
-        note(f"{len(now.person.items) + 1}. {item.text or item.name} [{item.choices[0]}-{item.choices[-1]}]")
+        note(f"{len(now.person.items) + 1}. {item.text or item.name} [{_offer(item)}]")
         typed = sys.stdin.readline()
         if not typed or typed.strip().lower() == "q":
             print_notes(["The test was ended early, so the score is less precise than was asked for."])
@@ -89,6 +90,13 @@ def _interview(step: Callable[[dict[str, str]], "LiveStep"]) -> "AdaptiveResults
         else:
             answers[item.name] = typed.strip()
     return now.so_far
+
+
+def _offer(item: "BankItem") -> str:
+    if item.words and item.numbered:
+        return ", ".join(f"{answer} {item.label(answer)}" for answer in item.choices)
+    low, high = item.choices[0], item.choices[-1]
+    return ", ".join(item.labels) if item.words or len(item.choices) <= high - low else f"{low}-{high}"
 
 
 def _present(results: "AdaptiveResults", out: Path | None, *, no_pdf: bool, as_json: bool) -> None:

@@ -53,6 +53,8 @@ def irt(
     if save:
         save_bank(result.bank, save)
         note(f"Wrote {save}")
+        if not given["questions"]:
+            note("A test from this bank shows the items' headings. Give their questions with --questions.")
     if out:
         from calib.analyses.irt.report import page
         from calib.analyses.irt.workbooks import analysis_workbook

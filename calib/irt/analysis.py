@@ -177,6 +177,9 @@ def _item_json(result: ItemAnalysis, at: int) -> dict[str, Any]:
     return {
         "name": item.name,
         "categories": item.categories,
+        "scale": list(item.choices),
+        "words": item.words,
+        "text": item.text,
         "a": model.slopes[:, at],
         "a_se": errors and errors.slopes[:, at],
         "b": model.thresholds[:, at, :cuts],

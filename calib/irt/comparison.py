@@ -30,6 +30,7 @@ class Search:
     seed: int = 0
     workers: int | None = None
     dask: str | None = None
+    vlmr: bool = False  # only on request, since it raises many false alarms
 
 
 @dataclass(frozen=True)
@@ -133,5 +134,5 @@ def _appraise(
             dask=search.dask,
             progress=progress,
         )
-    vlmr = vlmr_p(ratio, peak_of_fewer, peak) if peak and peak_of_fewer else None
+    vlmr = vlmr_p(ratio, peak_of_fewer, peak) if search.vlmr and peak and peak_of_fewer else None
     return Candidate(*basics, ratio, vlmr, bootstrap)

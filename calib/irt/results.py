@@ -64,7 +64,12 @@ class LiveStep:
 
     def to_json(self) -> dict[str, Any]:
         item = self.question
-        question = item and {"item": item.name, "text": item.text, "choices": list(item.choices)}
+        question = item and {
+            "item": item.name,
+            "text": item.text,
+            "choices": list(item.choices),
+            "words": list(item.words),
+        }
         return {"question": question, **self.so_far.to_json()}
 
 

@@ -1,6 +1,7 @@
 """How to read a table of answers: its words, and its codes for no answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from itertools import chain
 
 import numpy as np
@@ -28,10 +29,17 @@ class Coding:
                 f"The categories cannot be {listing(self.categories)}.",
                 "Give two or more, each once, from lowest to highest, with commas between.",
             )
-        self._meanings: dict[str | float, float | None] = dict(
-            zip(keys, numbers if numeric else range(1, len(keys) + 1), strict=True)
-        )
+        self.in_words = not numeric
+        self.scale: list[float] = numbers if numeric else list(range(1, len(keys) + 1))
+        self._meanings: dict[str | float, float | None] = dict(zip(keys, self.scale, strict=True))
         self._meanings |= dict.fromkeys(map(_key, texts(missing)))
+
+    def knowing(self, words: Mapping[str, int]) -> "Coding":
+        """Also reads these words, with these values, unless they were declared as blanks."""
+        blanks = {key: None for key, value in self._meanings.items() if value is None}
+        wider = copy(self)
+        wider._meanings = self._meanings | {_key(word): value for word, value in words.items()} | blanks
+        return wider
 
     def numbers(self, lines: Sequence[Sequence[Cell]]) -> tuple[Floats, Bools]:
         """The answers, NaN where there is none, and where a cell holds something that is no answer."""

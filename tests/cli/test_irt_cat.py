@@ -11,7 +11,18 @@ def test_from_answers_to_a_report_a_bank_and_the_papers_test(cli, example, tmp_p
     responses, bank = example / "responses.csv", tmp_path / "bank.json"
     people = "--groups", example / "groups.csv", "--covariates", example / "covariates.csv"
     found = cli(
-        "irt", responses, *people, "--starts", 4, "--save", bank, "--out", tmp_path, "--no-pdf", "--json"
+        "irt",
+        responses,
+        *people,
+        "--starts",
+        4,
+        "--vlmr",
+        "--save",
+        bank,
+        "--out",
+        tmp_path,
+        "--no-pdf",
+        "--json",
     ).json
     assert found["chosen"] == 3
     assert found["fits"][2].keys() >= {"classes", "loglik", "parameters", "bic", "entropy", "shares"}

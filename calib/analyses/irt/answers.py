@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from calib.analyses.irt.scales import with_scales
 from calib.analyses.reading import reading_notes
 from calib.arrays import Bools, Floats, Ints
 from calib.errors import InputError
@@ -65,14 +66,16 @@ def read_sample(source: Source, coding: Coding | None = None, declared: Declared
     kept = np.flatnonzero(varied)
     codes = np.column_stack([items[at].codes(values[answered, at]) for at in kept])
     people = [table.people[at] for at in np.flatnonzero(answered)]
-    used = tuple(items[at] for at in kept)
-    return Sample(table.file, people, used, codes, (*notes, *_gap_notes(used), *_lone_answers(used, codes)))
+    used, about_scales = with_scales([items[at] for at in kept], coding or Coding())
+    notes += [*_gap_notes(used), *_lone_answers(used, codes), *about_scales]
+    return Sample(table.file, people, used, codes, tuple(notes))
 
 
 def read_stored_answers(
     source: Source, bank: Bank, coding: Coding | None = None, declared: Declared | None = None
 ) -> StoredAnswers:
     """Answers to a bank's items. Columns are matched by name; those of a bare array, by position."""
+    coding = (coding or Coding()).knowing(_shared_words(bank))
     table = _whole_numbers(read_responses(source, coding, declared, set(map(name_key, bank.names))))
     if table.file == ARRAY and len(table.items) == len(bank.items):
         table = replace(table, items=bank.names)
@@ -88,8 +91,7 @@ def read_stored_answers(
     for column in np.flatnonzero(known).tolist():
         at = places[name_key(table.items[column])]
         values[:, at] = answers = table.values[:, column]
-        choices = bank.items[at].choices
-        for row in np.flatnonzero((answers < choices[0]) | (answers > choices[-1])).tolist():
+        for row in np.flatnonzero(np.isfinite(answers) & ~np.isin(answers, bank.items[at].choices)).tolist():
             cell = table.cell(row, column)
             raise cell.error(not_a_choice(bank.items[at], cell.text), *MISSING_REMEDY)
 
@@ -104,8 +106,16 @@ def read_stored_answers(
 
 
 def not_a_choice(item: BankItem, answer: object) -> str:
-    lowest, highest = item.choices[0], item.choices[-1]
-    return f'"{answer}" is not an answer to {item.name}, which runs from {lowest} to {highest}.'
+    return f'"{answer}" is not an answer to {item.name}, which takes {listing(item.labels, 15, "or")}.'
+
+
+def _shared_words(bank: Bank) -> dict[str, int]:
+    """The words that stand for one answer in every item that has them."""
+    meanings: dict[str, set[int]] = {}
+    for item in bank.items:
+        for word, answer in zip(item.words, item.choices, strict=False):
+            meanings.setdefault(name_key(word), set()).add(answer)
+    return {word: min(answers) for word, answers in meanings.items() if len(answers) == 1}
 
 
 def _whole_numbers(table: Responses) -> Responses:
@@ -151,7 +161,8 @@ def _gap_notes(items: Sequence[BankItem]) -> list[str]:
     gapped = [
         f"{item.name} ({', '.join(map(str, item.categories))})"
         for item in items
-        if len(item.categories) < len(item.choices)
+        if item.choices.index(item.categories[-1]) - item.choices.index(item.categories[0])
+        >= len(item.categories)
     ]
     if not gapped:
         return []
@@ -167,7 +178,7 @@ def _gap_notes(items: Sequence[BankItem]) -> list[str]:
 
 def _lone_answers(items: Sequence[BankItem], codes: Ints) -> list[str]:
     lone = [
-        f"{item.categories[code]} to {item.name}"
+        f"{item.label(item.categories[code])} to {item.name}"
         for item, column in zip(items, codes.T, strict=True)
         for code in np.flatnonzero(np.bincount(column[column != BLANK]) == 1).tolist()
     ]

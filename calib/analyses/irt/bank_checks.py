@@ -5,10 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from calib.irt.bank import BankItem
 from calib.irt.model import GradedModel
-from calib.wording import exact, listing
+from calib.sheets.cells import name_key
+from calib.wording import count, exact, listing
 
 STEEPEST, FURTHEST_LOGIT, MOST_ITEMS, MOST_THRESHOLDS = 50, 250, 2000, 20
+MOST_CHOICES = 10_001
 REMEDY = "Correct the bank."
 
 
@@ -28,6 +31,20 @@ def item_problem(
         )
     if len(categories) != len(thresholds) + 1 or list(categories) != sorted(set(categories)):
         return f"{name} needs {len(thresholds) + 1} categories in rising order, one more than its thresholds."
+    return None
+
+
+def scale_problem(item: BankItem) -> str | None:
+    scale, words = item.scale, item.words
+    if scale and (list(scale) != sorted(set(scale)) or not set(scale) >= set(item.categories)):
+        return f"The scale of {item.name} must rise, and hold all of its categories."
+    if len(item.choices) > MOST_CHOICES:
+        return f"{item.name} has more than {MOST_CHOICES:,} answers to choose from."
+    if words and len(words) != len(item.choices):
+        answers = listing(map(str, item.choices), most=12)
+        return f"{item.name} has {count(len(words), 'word')} for the answers {answers}."
+    if not all(map(name_key, words)) or len(set(map(name_key, words))) < len(words):
+        return f"A word of {item.name} is empty, or is given twice."
     return None
 
 

@@ -4,14 +4,21 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from calib.analyses.irt.bank_checks import MOST_ITEMS, REMEDY, build_model, item_problem, shares_problem
+from calib.analyses.irt.bank_checks import (
+    MOST_ITEMS,
+    REMEDY,
+    build_model,
+    item_problem,
+    scale_problem,
+    shares_problem,
+)
 from calib.errors import InputError
 from calib.irt.bank import Bank, BankItem
 from calib.irt.model import GradedModel
 from calib.remedies import TakeStep
 from calib.sheets.cells import name_key
 
-FORMAT = 1
+FORMAT = 2  # 1 had no scale and no words
 
 
 class _Header(BaseModel):
@@ -23,6 +30,8 @@ class _Item(BaseModel):
     name: Annotated[str, Field(min_length=1)]
     categories: list[int]
     text: str = ""
+    scale: list[int] = []
+    words: list[str] = []
 
 
 class _Class(BaseModel):
@@ -42,7 +51,14 @@ def saved_model(bank: Bank) -> str:
         kind="calib item bank",
         format=FORMAT,
         items=[
-            _Item(name=item.name, categories=list(item.categories), text=item.text) for item in bank.items
+            _Item(
+                name=item.name,
+                categories=list(item.categories),
+                text=item.text,
+                scale=list(item.choices),
+                words=list(item.words),
+            )
+            for item in bank.items
         ],
         classes=_classes(bank.model),
         one_class=_classes(bank.one_class)[0] if bank.one_class else None,
@@ -52,9 +68,9 @@ def saved_model(bank: Bank) -> str:
 def read_saved_model(content: bytes, file: str) -> Bank:
     try:
         version = _Header.model_validate_json(content).format
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise InputError(
-                f"The model was saved in format {version}; this calib reads format {FORMAT}.",
+                f"The model was saved in format {version}; this calib reads up to format {FORMAT}.",
                 "Update calib.",
                 file=file,
             )
@@ -68,7 +84,10 @@ def read_saved_model(content: bytes, file: str) -> Bank:
             TakeStep("irt"),
             file=file,
         ) from error
-    items = tuple(BankItem(item.name, tuple(item.categories), item.text) for item in saved.items)
+    items = tuple(
+        BankItem(item.name, tuple(item.categories), item.text, tuple(item.scale), tuple(item.words))
+        for item in saved.items
+    )
     if len({name_key(item.name) for item in items}) < len(items):
         raise InputError("Two items have the same name.", REMEDY, file=file)
     one_class = _model([saved.one_class], items, file) if saved.one_class else None
@@ -91,7 +110,7 @@ def _model(classes: list[_Class], items: tuple[BankItem, ...], file: str) -> Gra
     if any(len(one.a) != len(items) or len(one.b) != len(items) for one in classes):
         raise InputError("A class does not have a slope and thresholds for every item.", REMEDY, file=file)
     problems = (
-        item_problem(item.name, a, b, item.categories)
+        item_problem(item.name, a, b, item.categories) or scale_problem(item)
         for one in classes
         for item, a, b in zip(items, one.a, one.b, strict=True)
     )

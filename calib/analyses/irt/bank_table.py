@@ -3,9 +3,18 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from calib.analyses.irt.bank_checks import MOST_ITEMS, REMEDY, build_model, item_problem, shares_problem
+from calib.analyses.irt.bank_checks import (
+    MOST_ITEMS,
+    REMEDY,
+    build_model,
+    item_problem,
+    scale_problem,
+    shares_problem,
+)
 from calib.irt.bank import Bank, BankItem
 from calib.remedies import TakeStep, UseOption
 from calib.sheets.cells import Cell, heading_key, name_key
@@ -28,6 +37,8 @@ class _Layout:
     share: int | None
     categories: int | None
     text: int | None
+    scale: int | None
+    words: list[int]
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class _Row:
 def read_bank_table(source: Source, declared: Declared) -> Bank:
     table = declared.table(source, "bank", "items")
     layout = _layout(table, declared)
+    _refuse_unnamed_answers(table, layout)
     classes: dict[str, dict[str, _Row]] = {}
     numbers = as_numbers([[row[at] for at in (layout.slope, *layout.thresholds)] for row in table.rows])
     left_out: list[str] = []
@@ -76,7 +88,7 @@ def read_bank_table(source: Source, declared: Declared) -> Bank:
 
 def bank_rows(bank: Bank) -> list[list[object]]:
     """The table, with only those optional columns that the bank needs."""
-    model, thresholds = bank.model, bank.model.thresholds
+    model, thresholds, described = bank.model, bank.model.thresholds, descriptions(bank.items)
     rows = [
         {
             "item": item.name,
@@ -87,8 +99,7 @@ def bank_rows(bank: Bank) -> list[list[object]]:
                 f"b{cut}": b if cut < len(item.categories) else None
                 for cut, b in enumerate(thresholds[k, at].tolist(), 1)
             },
-            "categories": " ".join(map(str, item.categories)),
-            "text": item.text,
+            **described[at],
         }
         for k in range(model.classes)
         for at, item in enumerate(bank.items)
@@ -97,10 +108,37 @@ def bank_rows(bank: Bank) -> list[list[object]]:
         "class": model.classes > 1,
         "share": model.classes > 1,
         "categories": any(item.categories != _from_one(len(item.categories)) for item in bank.items),
+        "offered": any(item.scale for item in bank.items),
         "text": any(item.text for item in bank.items),
     }
     header = [name for name in rows[0] if needed.get(name, True)]
     return [list(header), *([row[name] for name in header] for row in rows)]
+
+
+def descriptions(items: Sequence[BankItem]) -> list[dict[str, object]]:
+    """The columns that say what each item asks and offers."""
+    most = max(len(item.words) for item in items)
+    return [
+        {
+            "categories": " ".join(map(str, item.categories)),
+            "offered": " ".join(map(str, item.choices)),
+            "text": item.text,
+            **{f"word{n}": word for n, word in zip_longest(range(1, most + 1), item.words)},
+        }
+        for item in items
+    ]
+
+
+def word_columns(table: Table) -> list[int]:
+    numbered = (re.fullmatch("word ?([0-9]{1,2})", heading_key(text)) for text in table.headings)
+    return [at for _, at in sorted((int(match[1]), at) for at, match in enumerate(numbered) if match)]
+
+
+def words_in(cells: list[Cell], columns: list[int]) -> tuple[str, ...]:
+    words = [_text(cells, at) for at in columns]
+    while words and not words[-1]:
+        words.pop()
+    return tuple(words)
 
 
 def csv_bytes(rows: list[list[object]]) -> bytes:
@@ -111,8 +149,6 @@ def csv_bytes(rows: list[list[object]]) -> bytes:
 
 
 def _csv_value(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:.6f}"
     return GUARD + value if isinstance(value, str) and FORMULA.match(value) else value
 
 
@@ -142,8 +178,22 @@ def _layout(table: Table, declared: Declared) -> _Layout:
         table.find("share"),
         table.find("categories"),
         table.find("text", "question"),
+        table.find("offered"),
     )
-    return _Layout(name or 0, slope, [at for _, at in thresholds], *optional)
+    return _Layout(name or 0, slope, [at for _, at in thresholds], *optional, word_columns(table))
+
+
+def _refuse_unnamed_answers(table: Table, layout: _Layout) -> None:
+    """The first release's results workbook lists thresholds, but not the answers that they lie between."""
+    if layout.categories is None and table.find("SE of a") is not None:
+        lengths = {sum(not row[at].blank for at in layout.thresholds) for row in table.rows}
+        if len(lengths) > 1:
+            raise table.error(
+                "The items have different numbers of thresholds, and the table does not say which answers "
+                "they lie between.",
+                'Add a column "categories", such as 2 3 4 5, or analyse the items again.',
+                TakeStep("irt"),
+            )
 
 
 def _row(cells: list[Cell], layout: _Layout) -> _Row:
@@ -159,18 +209,18 @@ def _row(cells: list[Cell], layout: _Layout) -> _Row:
             f"A threshold of {name} is missing, though a later one is given.", "Fill them in from b1 onwards."
         )
     categories = _categories(cells, layout.categories) or _from_one(len(thresholds) + 1)
-    if problem := item_problem(name, slope, thresholds, categories):
+    scale = _categories(cells, layout.scale)
+    item = BankItem(name, categories, _text(cells, layout.text), scale, words_in(cells, layout.words))
+    if problem := item_problem(name, slope, thresholds, categories) or scale_problem(item):
         raise cells[layout.name].error(problem, REMEDY)
     share = None if layout.share is None else _number(cells[layout.share])
-    return _Row(
-        cells[layout.name], BankItem(name, categories, _text(cells, layout.text)), slope, thresholds, share
-    )
+    return _Row(cells[layout.name], item, slope, thresholds, share)
 
 
 def _categories(cells: list[Cell], at: int | None) -> tuple[int, ...]:
     words = _text(cells, at).replace(",", " ").split()
     if at is not None and not all(re.fullmatch("-?[0-9]{1,9}", word) for word in words):
-        raise cells[at].error("The categories are not whole numbers.", "Type them like this: 0 1 2 3.")
+        raise cells[at].error("These answers are not whole numbers.", "Type them like this: 0 1 2 3.")
     return tuple(map(int, words))
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from calib.analyses.irt.answers import read_sample
 from calib.analyses.irt.options import IrtOptions
 from calib.analyses.irt.people import read_covariates, read_groups
+from calib.analyses.irt.scales import with_questions
 from calib.analyses.reading import declarations
 from calib.errors import InputError
 from calib.irt.analysis import ItemAnalysis, Sample, analyse
@@ -27,6 +28,7 @@ def fit_items(options: IrtOptions, progress: Progress, checked: bool = False) ->
         options.seed,
         options.workers,
         options.dask,
+        options.vlmr,
     )
     return analyse(read_people(options, checked), search, progress)
 
@@ -34,6 +36,11 @@ def fit_items(options: IrtOptions, progress: Progress, checked: bool = False) ->
 def read_people(options: IrtOptions, checked: bool = False) -> Sample:
     with declarations(options, checked) as declared:
         sample = read_sample(options.responses, Coding(options.categories, options.missing), declared)
+        if options.questions is not None:
+            items, notes = with_questions(
+                sample.items, declared.table(options.questions, "questions", "items")
+            )
+            sample = replace(sample, items=items, notes=(*sample.notes, *notes))
         if options.groups is not None:
             groupings, notes = read_groups(options.groups, sample.people, declared)
             sample = replace(sample, groupings=groupings, notes=(*sample.notes, *notes))

@@ -33,6 +33,14 @@ class IrtOptions(Options):
             "Latent classes to compare", hint="One number, or a range.", setting="classes", metavar="RANGE"
         ),
     ] = "1-3"
+    questions: Annotated[
+        "Source | None",
+        Option(
+            "Each item's question",
+            "file",
+            "For tests from the bank. Columns: item, question, and word1, word2, … for its answers.",
+        ),
+    ] = None
     groups: Annotated[
         "Source | None",
         Option("Known groups to test for DIF", "file", "An ID, then a column per grouping.", more=True),
@@ -62,6 +70,10 @@ class IrtOptions(Options):
             metavar="N",
         ),
     ] = 0
+    vlmr: Annotated[
+        bool,
+        Option("Give the VLMR test too", "tick", "It often finds classes where there are none.", more=True),
+    ] = False
     seed: Seed = 0
     workers: Workers = None
     dask: Dask = None

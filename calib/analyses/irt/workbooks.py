@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from calib.analyses.irt.bank_table import descriptions
 from calib.arrays import Floats
 from calib.irt.analysis import ItemAnalysis
 from calib.irt.results import AdaptiveResults
@@ -57,9 +58,17 @@ def _items(result: ItemAnalysis) -> Iterator[Row]:
     values = np.dstack([model.slopes, model.thresholds])
     spread = np.dstack([errors.slopes, errors.thresholds]) if errors else values * np.nan
     terms = ["a", *(f"b{cut}" for cut in range(1, values.shape[2]))]
-    yield ["Item", "Class", "Share", *terms, *(f"SE of {term}" for term in terms)]
+    described = descriptions(result.sample.items)  # with these, the tab is a whole bank table
+    yield ["Item", "Class", "Share", *terms, *(f"SE of {term}" for term in terms), *described[0]]
     for k, at in np.ndindex(model.slopes.shape):
-        yield [result.names[at], k + 1, model.shares[k], *values[k, at], *spread[k, at]]
+        yield [
+            result.names[at],
+            k + 1,
+            model.shares[k],
+            *values[k, at],
+            *spread[k, at],
+            *described[at].values(),
+        ]
 
 
 def _pair_counts(result: ItemAnalysis) -> Iterator[Row]:

@@ -60,7 +60,7 @@ def test_a_saved_bank_opens_as_it_was(tmp_path, suffix):
         ("item,class,a,b1\nq,1,1,0\nq,2,1,0", "no share"),
         ("item,class,share,a,b1\nq,1,0.5,1,0\nq,2,0.9,1,0", "add up to 1"),
         ("item,class,share,a,b1\nq,1,0.5,1,0\nr,2,0.5,1,0", "not in every class"),
-        ('{"kind": "calib item bank", "format": 2}', "Update calib"),
+        ('{"kind": "calib item bank", "format": 3}', "Update calib"),
         ('{"kind": "calib item bank", "format": 1', "damaged"),
         ('{"chosen": 1}', "not a model saved by calib"),
     ],

@@ -1,5 +1,6 @@
 """Adaptive tests: replayed on stored answers, or live, one question at a time."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -106,12 +107,18 @@ def _place(bank: Bank, name: str) -> int:
 
 
 def _answer(bank: Bank, at: int, answer: int | str | None) -> int | None:
-    text = "" if answer is None else str(answer).strip().removesuffix(".0")
+    """Text is one of the item's words, or else its number."""
+    item, text = bank.items[at], "" if answer is None else name_key(str(answer))
     if not text:
         return None
-    if not (text.removeprefix("-").isdecimal() and len(text) < 20 and int(text) in bank.items[at].choices):
-        raise InputError(not_a_choice(bank.items[at], answer), "Give one of those, or nothing to skip it.")
-    return int(text)
+    words = (
+        dict(zip(map(name_key, item.words), item.choices, strict=False)) if isinstance(answer, str) else {}
+    )
+    numbers = {str(n): n for n in item.choices} if item.numbered or not words else {}
+    chosen = words.get(text, numbers.get(re.sub(r"^0+(?=\d)|\.0$", "", text)))
+    if chosen is None:
+        raise InputError(not_a_choice(item, answer), "Give one of those, or nothing to skip it.")
+    return chosen
 
 
 def _people(

@@ -40,7 +40,7 @@ def section(results: AdaptiveResults) -> Markup:
         rules=rules_in_words(results.bank, results.rules),
         figures=[_course(alone)] if alone else _overview(scored, results.rules) if scored else [],
         people=people_rows(results, MOST_PEOPLE_SHOWN),
-        steps=alone and _steps(alone),
+        steps=alone and _steps(results.bank, alone),
     )
 
 
@@ -146,7 +146,11 @@ def _course(person: PersonResult) -> Chart:
     )
 
 
-def _steps(person: PersonResult) -> Rows:
-    steps = zip(person.items, person.answers, person.theta_trace, person.se_trace, strict=True)
-    rows = [[item, str(answer), number(theta), number(se)] for item, answer, theta, se in steps]
+def _steps(bank: Bank, person: PersonResult) -> Rows:
+    items = (bank.items[bank.names.index(name)] for name in person.items)
+    steps = zip(items, person.answers, person.theta_trace, person.se_trace, strict=True)
+    rows = [
+        [item.text or item.name, item.label(answer), number(theta), number(se)]
+        for item, answer, theta, se in steps
+    ]
     return Rows(["Item", "Answer", "Score after it", "SE"], rows)
