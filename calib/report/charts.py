@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calib.arrays import Floats
+from calib.report.labels import shortened
 from calib.report.marks import GREY, INK, Labels, Mark
 from calib.wording import exact
 
@@ -82,7 +83,9 @@ class Chart:
         x_span = _span(self.x, [values for extent in extents for values in extent[0]])
         y_span = _span(self.y, [values for extent in extents for values in extent[1]])
         top, bottom = 6, self.height - (32 if self.x.label else 18)
-        y_ticks = _ticks(self.y, y_span, bottom - top, across=False)
+        y_ticks = _ticks(
+            self.y, y_span, bottom - top, across=False, longest=int(self.width / 3 / LETTER_WIDTH)
+        )
         left = round(max((_width(text) for _, text in y_ticks), default=0) + (22 if self.y.label else 10))
         right = self.width - 10
         x_ticks = _ticks(self.x, x_span, right - left, across=True)
@@ -111,8 +114,9 @@ class Chart:
     def _legend(self, marks: list[Mark]) -> tuple[list[tuple[Mark, str]], list[Text], float]:
         swatches, names = [], []
         left, middle = 4.0, self.height + 7
-        for mark in (mark for mark in marks if mark.label):
-            label = _shortened(mark.label, int((self.width - 30) / LETTER_WIDTH))
+        named = [mark for mark in marks if mark.label]
+        labels = shortened([mark.label for mark in named], int((self.width - 30) / LETTER_WIDTH))
+        for mark, label in zip(named, labels, strict=True):
             if left > 4 and left + 20 + _width(label) > self.width:
                 left, middle = 4, middle + LINE_HEIGHT
             swatches.append((mark, mark.swatch(left, middle)))
@@ -148,9 +152,11 @@ def _span(axis: Axis, columns: list[ArrayLike]) -> tuple[float, float]:
     return low, high if high > low else low + 1
 
 
-def _ticks(axis: Axis, span: tuple[float, float], pixels: float, *, across: bool) -> list[tuple[float, str]]:
+def _ticks(
+    axis: Axis, span: tuple[float, float], pixels: float, *, across: bool, longest: int = 0
+) -> list[tuple[float, str]]:
     if axis.categories:
-        names = [_shortened(name, LONGEST_CATEGORY) for name in axis.categories]
+        names = shortened(axis.categories, max(LONGEST_CATEGORY, longest))
         room = max(map(_width, names)) + 4 if across else 10.5
         return [(float(at), name) for at, name in enumerate(names)][:: math.ceil(room * len(names) / pixels)]
     values = axis.ticks
@@ -171,7 +177,3 @@ def _width(text: str) -> float:
     if text.isascii():
         return LETTER_WIDTH * len(text)
     return LETTER_WIDTH * sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in text)
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"

@@ -8,9 +8,23 @@ from flask import Blueprint, Response, g, request, url_for
 from calib.analyses.catalogue import ANALYSES
 from calib.api.cat import next_question
 from calib.errors import InputError
-from calib.web.analysis_fields import form_fields, form_options
-from calib.web.forms import Field, FieldError, blamed, given, posted, read, remember, typed, uploads, words
+from calib.web.analysis_fields import form_fields, form_options, in_view, left_from
+from calib.web.analysis_list import offers, state, subject
+from calib.web.forms import (
+    READERS,
+    Field,
+    FieldError,
+    blamed,
+    given,
+    posted,
+    read,
+    remember,
+    typed,
+    uploads,
+    words,
+)
 from calib.web.views import BOTH, app_state, download, found, page, submitted
+from calib.wording import listing
 from calib.workspace.analyses import Analysis, instrument_items, perform
 from calib.workspace.downloads import Download
 from calib.workspace.sittings import ANSWERS
@@ -19,11 +33,8 @@ pages = Blueprint("analyses", __name__, url_prefix="/analyses")
 DOMAINS = Field(
     "domain_names", "Or name the domains here", "list", "With commas. Left empty, all items form one."
 )
-
-
-@pages.get("/")
-def offers() -> Response:
-    return page("analyses", offers=ANALYSES, analyses=app_state().analyses.all(), jobs=app_state().jobs)
+UNSEEN = "unseen."  # before a choice that is kept while its item or domain is off the table
+pages.add_url_rule("/", view_func=offers, methods=BOTH)
 
 
 def _fields(kind: str) -> list[Field]:
@@ -48,14 +59,25 @@ def ask(kind: str) -> Response:
     if response := submitted(lambda: _begin(kind)):
         return response
     earlier = app_state().analyses.get(request.args.get("like", 0, type=int))
-    return _form(kind, earlier.record.form if earlier else request.args)
+    if not earlier:
+        return _form(kind, request.args)
+    return _form(kind, earlier.record.form | ({"name": ""} if kind == "sitting" else {}))
 
 
 def _form(kind: str, values: Mapping[str, str]) -> Response:
-    fields, values = _fields(kind), posted() or values
+    values = posted() or values
+    fields, offer = in_view(_fields(kind), values), ANALYSES[kind]
+    example = values.get("example", all(values.get(name) == text for name, text in offer.example.items()))
     items = _items(values) if kind == "bid" else None
     return page(
-        "ask", kind=kind, fields=fields, offer=ANALYSES[kind], values=values, domains=DOMAINS, items=items
+        "ask",
+        kind=kind,
+        fields=fields,
+        offer=offer,
+        values=values,
+        domains=DOMAINS,
+        items=items,
+        example=example,
     )
 
 
@@ -67,7 +89,11 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
             for key in map(values.get, ("responses", "experts"))
         )
         lists = ("categories", "missing", "ignore", "keep", "column", "tab")
-        said = {name: words(values.get(name, "")) for name in lists}
+        said = {
+            one.name: READERS[one.kind][0](values.get(one.name, ""))
+            for one in form_fields(ANALYSES["bid"].options, {})
+            if one.name in lists
+        }
         names, problem = (
             instrument_items(responses, experts, hidden=values.get("hidden") or None, **said),
             None,
@@ -75,11 +101,21 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
     except InputError as error:
         names, problem = [], error
     domains = [] if values.get("domains") else words(values.get(DOMAINS.name, ""))
-    return {"names": names, "domains": domains, "chosen": values, "problem": problem}
+    chosen = {name.removeprefix(UNSEEN): text for name, text in values.items() if name.startswith(UNSEEN)}
+    chosen |= {name: text for name, text in values.items() if name.startswith(("domain|", "reverse|"))}
+
+    def on_table(choice: str, text: str) -> bool:
+        what, _, item = choice.partition("|")
+        return item in names and (what == "reverse" or text in domains)
+
+    unseen = {choice: text for choice, text in chosen.items() if not on_table(choice, text)}
+    return {"names": names, "domains": domains, "chosen": chosen, "unseen": unseen, "problem": problem}
 
 
 def _begin(kind: str) -> str:
     files, fields = _chosen_files(kind), _fields(kind)
+    if typed("example"):
+        _clear_example(kind, fields)
     for one in fields:
         if one.kind == "file" and one.required and one.name not in files:
             raise FieldError(one.name, "Choose a file.")
@@ -99,15 +135,33 @@ def _begin(kind: str) -> str:
     return start(analysis)
 
 
+def _clear_example(kind: str, fields: list[Field]) -> None:
+    """The example's values must not be analysed as if they belonged to the user's own file."""
+    files = (one.name for one in fields if one.kind == "file")
+    names = left_from(ANALYSES[kind].example, posted(), files)
+    if left := [one for one in fields if one.name in names]:
+        remember(example="", **{one.name: one.default for one in left})
+        labels = listing(f"“{one.label}”" for one in left)
+        raise FieldError(
+            left[0].name,
+            f"You chose a file of your own, so the example's entries were cleared from {labels}.",
+            "Fill in your own where they apply, and go on.",
+        )
+
+
 def _item_choices(*, by_file: bool) -> dict[str, Any]:
+    items = _items(posted())
+
     def ticked(prefix: str) -> dict[str, str]:
-        return {name.removeprefix(prefix): v for name, v in request.form.items() if name.startswith(prefix)}
+        chosen = {
+            name.removeprefix(prefix): v for name, v in items["chosen"].items() if name.startswith(prefix)
+        }
+        return {name: v for name, v in chosen.items() if items["problem"] or name in items["names"]}
 
     choices: dict[str, Any] = {"reverse": list(ticked("reverse|"))}
     if by_file or not DOMAINS.read():
         return choices
     domains = {item: name for item, name in ticked("domain|").items() if name in DOMAINS.read()}
-    items = _items(posted())
     if items["problem"]:
         raise items["problem"]
     if not domains or domains.keys() != set(items["names"]):
@@ -116,9 +170,10 @@ def _item_choices(*, by_file: bool) -> dict[str, Any]:
 
 
 def start(analysis: Analysis) -> str:
-    app_state().jobs.start(
-        analysis.number, perform, analysis, app_state().analyses.arguments(analysis.record)
-    )
+    arguments = app_state().analyses.arguments(analysis.record)
+    if analysis.record.stopped:
+        analysis.mark(None)
+    app_state().jobs.start(analysis.number, perform, analysis, arguments)
     return url_for("analyses.result", number=analysis.number)
 
 
@@ -135,7 +190,9 @@ def result(number: int) -> Response:
     def act() -> str:
         if typed("do") != "cancel":
             return start(analysis)
-        app_state().jobs.cancel(number)
+        if job and job.running:
+            job.cancel()
+            analysis.mark("cancelled")
         return url_for(".result", number=number)
 
     if response := submitted(act):
@@ -145,7 +202,14 @@ def result(number: int) -> Response:
         g.error, g.posted = job.outcome, record.form | {"form": "ask"}
         g.blamed = blamed(job.outcome)
         return _form(record.kind, record.form)
-    return page("analysis", analysis=analysis, offer=ANALYSES[record.kind], job=job)
+    return page(
+        "analysis",
+        analysis=analysis,
+        offer=ANALYSES[record.kind],
+        job=job,
+        subject=subject(analysis),
+        state=state(analysis),
+    )
 
 
 @pages.get("/<int:number>/files/<name>")

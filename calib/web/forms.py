@@ -1,5 +1,6 @@
 """Fields: reading what was typed, showing it again, and finding the one that an error is about."""
 
+import csv
 import datetime
 import re
 import secrets
@@ -133,6 +134,17 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in re.split(r"[,\n]", text) if word.strip()]
 
 
+def entries(text: str) -> list[str]:
+    """As `words`, but quotation marks keep a comma inside an entry."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [entry.strip() for row in rows for entry in row if entry.strip()]
+
+
+def conditions(text: str) -> list[str]:
+    """Such as `role=specialist,fellow, years>=5`: a comma parts them only where another one follows."""
+    return [part.strip() for part in re.split(r"[,;\n](?=[^,;\n]*[=<>])", text) if part.strip(", ")]
+
+
 def _named_lines(text: str) -> dict[str, str]:
     pairs = [[part.strip() for part in line.split(":", 1)] for line in text.splitlines() if line.strip()]
     named = dict(pairs)
@@ -147,6 +159,8 @@ READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "date": (datetime.date.fromisoformat, "Write it as 2027-03-12."),
     "span": (_span, "Give two numbers, such as 0 to 15."),
     "list": (words, ""),
+    "repeated": (entries, ""),
+    "conditions": (conditions, ""),
     "named": (_named_lines, "Give each name once, on a line of its own, with a colon and then the words."),
 }
 

@@ -3,8 +3,9 @@
 from flask import Blueprint, Response, url_for
 
 from calib.errors import InputError
+from calib.web.amounts import read_amount, read_range
 from calib.web.analyses import start
-from calib.web.forms import Field, FieldError, given, read, typed
+from calib.web.forms import Field, FieldError, at_field, read, typed
 from calib.web.views import BOTH, app_state, done, found, page, submitted
 from calib.workspace import sittings
 from calib.workspace.elicitation import RouletteQuestion
@@ -17,8 +18,13 @@ QUESTION = [
         hint="Such as: the room's mean bias, in PAR points.",
         required=True,
     ),
-    Field("span", "Values to offer", "span", "Wide enough for any opinion, such as -6 to 6.", required=True),
-    Field("null", "The value that means no effect", "number", default="0"),
+    Field(
+        "span",
+        "Values to offer",
+        hint="Wide enough for any opinion, such as -6 to 6 or 0% to 50%.",
+        required=True,
+    ),
+    Field("null", "The value that means no effect", default="0"),
 ]
 EXPERT = Field("expert", "Your name", required=True)
 
@@ -43,18 +49,40 @@ def sitting(number: int) -> Response:
 
 @pages.route("/roulette", methods=BOTH)
 def questions() -> Response:
+    store = app_state().questions
+
     def add() -> str:
-        return url_for(".roulette", number=app_state().questions.add(**given(read(QUESTION))))
+        asked = read(QUESTION)
+        with at_field("null"):
+            null = read_amount(asked["null"] or "0")
+        with at_field("span"):
+            span, unit = read_range(asked["span"])
+            return url_for(".roulette", number=store.add(asked["quantity"], span, null, unit))
+
+    def chosen() -> tuple[int, RouletteQuestion]:
+        number = Field("number", "", "whole", required=True).read()
+        return number, found(store.get(number))
+
+    def forget() -> str:
+        number, question = chosen()
+        expert = Field("expert", "", choices=Field.named(question.answers), required=True).read()
+        store.forget(number, expert)
+        return done(".questions", f"The answer of {expert} is deleted. Pool again to leave it out.")
+
+    def delete() -> str:
+        number, question = chosen()
+        store.delete(number)
+        return done(".questions", f'"{question.quantity}" and its answers are deleted.')
 
     def pool() -> str:
-        question = found(app_state().questions.get(Field("number", "", "whole", required=True).read()))
-        answers = app_state().analyses.shelve(question.sheet())
+        number, question = chosen()
+        answers = store.to_pool(number)
         return url_for(
             "analyses.ask", kind="priors", answers=answers, quantity=question.quantity, null=question.null
         )
 
-    action = add if typed("form") == "question" else pool
-    return submitted(action) or page("questions", fields=QUESTION, questions=app_state().questions.all())
+    action = {"pool": pool, "forget": forget, "delete": delete}.get(typed("form").partition(" ")[0], add)
+    return submitted(action) or page("questions", fields=QUESTION, questions=store.all())
 
 
 @pages.route("/roulette/<int:number>", methods=BOTH)

@@ -23,6 +23,7 @@ from calib.workspace.uploads import Upload, safe_path
 
 RECORD, SECTION, REPORT = "analysis.json", "section.html", "report"
 DOWNLOADS = (f"{REPORT}.pdf", f"{REPORT}.html", WORKBOOK, "results.json", BANK)
+ROULETTE_SHEET = "answers.xlsx"
 
 
 class Record(BaseModel):
@@ -33,6 +34,8 @@ class Record(BaseModel):
     options: dict[str, Any]  # the other arguments
     form: dict[str, str]  # what was typed, to offer it again
     notes: list[str] = []
+    stopped: Literal["failed", "cancelled"] | None = None
+    problem: str = ""  # why it failed
 
 
 @dataclass(frozen=True)
@@ -60,14 +63,22 @@ class Analysis:
     def save(self) -> None:
         write_whole(self.folder / RECORD, self.record.model_dump_json(indent=1))
 
+    def mark(self, stopped: Literal["failed", "cancelled"] | None, problem: str = "") -> None:
+        self.record.stopped, self.record.problem = stopped, problem
+        self.save()
+
 
 @dataclass(frozen=True)
 class Analyses:
     folder: Path
 
+    def uploaded(self) -> dict[str, Path]:
+        return {path.name: path for path in sorted((self.folder / "files").glob("[!.]*"))}
+
     def shelf(self) -> dict[str, Path]:
-        """The files that an analysis can use: uploads, banks that were fitted here, and the examples."""
-        own = {path.name: path for path in sorted((self.folder / "files").glob("[!.]*"))}
+        """What an analysis can use: uploads, roulettes' answers, banks fitted here, and the examples."""
+        sheets = sorted(self.folder.glob(f"questions/*/{ROULETTE_SHEET}"))
+        own = self.uploaded() | {roulette_key(path.parent.name): path for path in sheets}
         banks = {f"analysis {a.number}/{BANK}": a.folder / BANK for a in self.all() if BANK in a.downloads}
         simulated = {
             f"simulated {name}/{path.name}": path
@@ -119,6 +130,10 @@ class Analyses:
         return record.options | {name: self.file(key) for name, key in record.files.items()}
 
 
+def roulette_key(number: str) -> str:
+    return f"roulette {number}/{ROULETTE_SHEET}"
+
+
 def numbered_folder(parent: Path) -> Path:
     """A new one, which no other thread or process has."""
     number = 1
@@ -150,7 +165,15 @@ def instrument_items(responses: Path | None, experts: Path | None, **given: Any)
 
 
 def perform(analysis: Analysis, arguments: Mapping[str, Any], progress: Progress) -> None:
-    """Write the reports. The section comes last, as the mark that all of them are whole."""
+    try:
+        _write_reports(analysis, arguments, progress)
+    except Exception as error:
+        analysis.mark("failed", error.message if isinstance(error, InputError) else "")
+        raise
+
+
+def _write_reports(analysis: Analysis, arguments: Mapping[str, Any], progress: Progress) -> None:
+    """The section comes last, as the mark that all of them are whole."""
     kind, folder = ANALYSES[analysis.record.kind], analysis.folder
     parts = kind.parts()
     result = parts.job(kind.options(**arguments), progress)

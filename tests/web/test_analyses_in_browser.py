@@ -30,6 +30,11 @@ def test_an_instrument_by_point_and_click(page, look, examples):
     expect(page.get_by_role("radio", name="belongs to Second")).to_have_count(12)
     for at in range(12):
         page.get_by_role("radio", name=f"belongs to {'First' if at < 5 else 'Second'}").nth(at).check()
+    page.get_by_text("More options").click()
+    page.get_by_label("to leave out").fill("Explains a score")
+    expect(page.get_by_role("radio", name="belongs to Second")).to_have_count(11)
+    page.get_by_label("to leave out").fill("")
+    expect(page.get_by_role("radio", name="belongs to Second", checked=True)).to_have_count(7)
     page.get_by_label("Cohen's").check()
     page.get_by_label("As in the paper").check()
     look("ask-bid")
@@ -89,7 +94,6 @@ def test_an_item_analysis_gives_a_bank_that_tests_a_person(page, look, served, r
 
     click(page, "Change the options")
     page.get_by_label("Latent classes to compare").fill("1")
-    page.get_by_text("More options").click()
     page.get_by_label("Bootstrap replicates").fill("")
     press(page, "Run the analysis")
     assert results(page)["chosen"] == 1
@@ -101,7 +105,7 @@ def test_an_item_analysis_gives_a_bank_that_tests_a_person(page, look, served, r
     press(page, "Begin the test")
     look("sitting")
     answers = {}
-    for number, answer in enumerate("232", 1):
+    for number, answer in enumerate(["A little", "Fairly", "A little"], 1):
         expect(page.get_by_text(f"Question {number}")).to_be_visible()
         answers[page.locator("[name=item]").input_value()] = answer
         page.get_by_label(answer, exact=True).check()
@@ -113,7 +117,10 @@ def test_an_item_analysis_gives_a_bank_that_tests_a_person(page, look, served, r
     assert results(page)["people"][0]["theta"] == pytest.approx(direct.person.theta)
     look("cat")
     click(page, "Analyses")
+    page.get_by_text("Delete…").last.click()
     look("analyses")
+    press(page, "Delete for good")
+    expect(page.get_by_role("status")).to_contain_text("Analysis 1 is deleted")
 
 
 def jobs_left(processes):

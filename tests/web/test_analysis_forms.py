@@ -68,7 +68,7 @@ def test_what_the_first_release_kept_still_opens(client, root):
     client.post("/analyses/1")
     finished(client, "/analyses/1")
     assert json.loads(client.get("/analyses/1/files/results.json").data)["raters"]
-    answers = Questions(root / ".calib" / "questions").get(1).sheet().content
+    answers = Questions(root / ".calib" / "questions").get(1).sheet()
     (root / "answers.xlsx").write_bytes(answers)
     assert calib.pool_priors(root / "answers.xlsx").to_json()["pools"]["all"]["mean"] == pytest.approx(0.5)
 
