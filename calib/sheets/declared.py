@@ -10,10 +10,10 @@ from calib.arrays import Bools, Floats
 from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.exports import one_row_each, without_bookkeeping
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.ends import row_roles
-from calib.sheets.roles.precedence import IGNORED, SUMMARY, Casting, Clues
-from calib.sheets.scores.words import BOOKKEEPING
+from calib.sheets.roles.precedence import IGNORED, LABEL, SUMMARY, Casting, Clues
 from calib.sheets.summaries import is_summary, is_sure_summary
 from calib.sheets.table import Source, Table, read_table
 from calib.wording import count, listing
@@ -33,7 +33,10 @@ class Declared:
     seen: set[str] = field(default_factory=set)  # the names that some table had
 
     def __post_init__(self) -> None:
-        items = () if "score" in self.columns else self.columns.get("item", ())
+        long = "score" in self.columns and "item" in self.columns
+        items = () if long else self.columns.get("item", ())
+        others = (one for role, own in self.columns.items() if role not in ("item", "score") for one in own)
+        self._others = set(map(name_key, others))
         self._kept, self._ignored = set(map(name_key, [*self.keep, *items])), set(map(name_key, self.ignore))
 
     def table(self, source: Source, name: str, *prefer: str, facts: bool = False) -> Table:
@@ -49,15 +52,8 @@ class Declared:
         if unwanted.issuperset(keys):
             raise table.error("Every column is ignored.", "Keep the IDs and the items.")
         table = table.only([at for at, key in enumerate(keys) if key not in unwanted])
-        added = [at for at, text in enumerate(table.headings) if BOOKKEEPING.fullmatch(text)]
-        # An item may be called Progress, but not beside several more such headings.
-        added = [at for at in added if added[2:] or "_" in table.headings[at]]
         named = self._kept.union(*(map(name_key, headings) for headings in self.columns.values()))
-        ids = ("responseid", "_id")
-        added = [at for at in added if name_key(table.headings[at]) not in (*named, *ids)]
-        if len(added) < len(table.header):
-            table = table.only([at for at in range(len(table.header)) if at not in added], "as bookkeeping")
-        return self.shown(table)
+        return self.shown(without_bookkeeping(table, named))
 
     def shown(self, table: Table) -> Table:
         lines = [table.header, *table.rows]
@@ -66,7 +62,9 @@ class Declared:
         if self.hidden is None:
             state = "hidden" if cells[0].concealed == "hidden" else "struck through"
             more = f", as are {count(len(cells) - 1, 'more cell')}" if cells[1:] else ""
-            question = f'"{cells[0].text[:40]}" is {state}{more}. Say whether such cells count.'
+            question = (
+                f'"{cells[0].text[:40]}" is {state}{more}. Say whether such cells count, or remove them.'
+            )
             ways = UseOption("hidden", "count"), UseOption("hidden", "skip")
             raise Doubt("concealed", cells[0].text, question, cells, ways).refusal()
         note = f"Skipped {count(len(cells), 'hidden or struck-through cell')}"
@@ -97,23 +95,9 @@ class Declared:
         if not who:
             problem = "There is a row for each answer, but it is not clear which column says who gave it."
             raise table.error(problem, "Name that column.", UseOption("column", "case=HEADING"))
-        items: dict[str, Cell] = {}
-        people: dict[str, tuple[Cell, dict[str, Cell]]] = {}
-        for row in table.rows:
-            person, asked, answer = row[who[0]], row[item], row[score]
-            items.setdefault(name_key(asked.label()), asked)
-            answers = people.setdefault(name_key(person.label()), (person, {}))[1]
-            if (first := answers.setdefault(name_key(asked.text), answer)) is not answer:
-                problem = f'"{person.text}" has an answer to "{asked.text}" in {first.address} too.'
-                raise answer.error(problem, "Keep one row for each person and item.")
-        self.seen |= items.keys()
-        items = {key: cell for key, cell in items.items() if key not in self._ignored}
+        wide = one_row_each(table, who[0], item, score)
         self.columns = {**self.columns, "case": [*self.columns.get("case", ()), table.headings[who[0]]]}
-        rows = [
-            [one, *(own.get(key) or one._replace(value=None) for key in items)]
-            for one, own in people.values()
-        ]
-        return replace(table, header=[table.header[who[0]], *items.values()], rows=rows)
+        return wide.only([at for at, cell in enumerate(wide.header) if not (at and self.ignores(cell))])
 
     def require(self, table: Table, role: str, *headings: str) -> int:
         """The column that was declared to have the role, or else the one with a usual heading."""
@@ -134,7 +118,8 @@ class Declared:
         return name_key(label.text) in self._kept
 
     def clues(self, label: Cell, usual: str, known: str = "", worded: str = "") -> Clues:
-        return Clues(usual if self.keeps(label) else "", known, worded)
+        other = LABEL if name_key(label.text) in self._others else ""
+        return Clues(usual if self.keeps(label) else other, known, worded)
 
     def below_headings(
         self, table: Table, ids: int | None, empty: Bools, unread: Bools, notes: list[str]

@@ -23,7 +23,7 @@ from calib.sheets.roster import read_roster
 from tests.intruders import SUMMARIES, nonsense
 
 BOOKKEEPING = ("difference", "counter", "constant", "IDs", "age", "section", "code", "date", "remark", "copy")
-ALIKE = "no different from valid data: "  # starts the outcomes that no reader could tell apart
+ALIKE = "only valid answers: "  # starts the outcomes in which the added line could have been given as data
 
 
 def as_sheet(rows):
@@ -132,9 +132,13 @@ def outcome(read, right, added, alike=lambda name: False):
     return "clean" if np.array_equal(values, right) else f"the values change with {sorted(added.values())}"
 
 
-def valid(rows, right):
-    """Whether a line holds only values that the data hold."""
-    lines = {line[0]: set(line[1:]) for line in (*rows, *zip(*rows, strict=True))}
+def valid(rows, right, added):
+    """Whether a line holds only values that the data hold, leaving aside where added lines cross it."""
+    lines = {
+        line[0]: {value for label, value in zip(table[0][1:], line[1:], strict=True) if label not in added}
+        for table in (rows, list(zip(*rows, strict=True)))
+        for line in table
+    }
     return lambda name: lines[name] <= set(np.ravel(right))
 
 
@@ -160,7 +164,7 @@ def responses(seed, messy, reader="bid"):
         check_answers(found := read_responses(source))
         return [*found.people, *found.items], found.values
 
-    return outcome(read, right, added, valid(rows, right))
+    return outcome(read, right, added, valid(rows, right, added))
 
 
 def experts(seed, messy):
@@ -177,7 +181,7 @@ def experts(seed, messy):
         found = read_ratings(as_sheet(laid_out(rows, layout)))
         return [*found.experts, *(cell.text for cell in found.items)], found.values
 
-    return outcome(read, right, added, valid(rows, right))
+    return outcome(read, right, added, valid(rows, right, added))
 
 
 def priors(seed, messy):

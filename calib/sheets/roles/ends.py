@@ -89,5 +89,7 @@ def _chance(row: Floats, body: Floats) -> float:
     if patterns.decimals(row[None])[0] > places or patterns.outside(row, body):
         return 0.0
     hits = body == row
+    if (twins := hits.all(axis=1)).sum() > 1:
+        return float(twins.mean())
     alike = (hits.sum(axis=1) >= len(row) - (len(row) > 3)).mean() / 4 if not places else 0.0
     return float(max(((hits.sum(axis=0) + 0.5) / (len(body) + 1)).prod(), alike))
