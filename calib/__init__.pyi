@@ -13,6 +13,7 @@ from .api.demo import demo as demo
 from .api.irt import analyse_items as analyse_items
 from .api.keys import signing_key as signing_key
 from .api.keys import trust_key as trust_key
+from .api.new import new_like as new_like
 from .api.new import new_resit as new_resit
 from .api.new import new_session as new_session
 from .api.plan import plan as plan
@@ -31,5 +32,6 @@ from .api.register import find_certificates as find_certificates
 from .api.register import find_people as find_people
 from .api.register import import_archives as import_archives
 from .api.run import check as check
+from .api.run import reused_cases as reused_cases
 from .api.run import run as run
 from .errors import InputError as InputError

@@ -1,11 +1,23 @@
-"""Starting a session: its settings, blank sheets and seating plan, afresh or as a resit."""
+"""Starting a session: its settings, blank sheets and seating plan, afresh, like another, or as a resit."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from calib.api.run import reused_cases
 from calib.day.blanks import Blanks, Form
+from calib.day.carrying import (
+    carried_files,
+    carried_forms,
+    carried_settings,
+    copy_cases,
+    left_behind,
+    overridden,
+    sparing,
+    standard_rows,
+)
 from calib.day.cases import case_ids
 from calib.day.new import (
     STANDARD_FILE,
@@ -14,15 +26,17 @@ from calib.day.new import (
     unused_folder,
     write_session,
 )
-from calib.day.resits import further_columns, resit_settings, standard_rows, still_to_pass
+from calib.day.resits import further_columns, resit_settings, still_to_pass
+from calib.day.showings import note_origin
 from calib.errors import InputError
 from calib.report.pages import Written
 from calib.session.assessment import assess
-from calib.session.folder import TEMPLATES, open_session
-from calib.session.people import People
-from calib.session.settings import check_settings
+from calib.session.folder import Session, open_session
+from calib.session.gathering import Papers, gather
+from calib.session.people import People, Trainee
+from calib.session.settings import Settings, check_settings
 from calib.sheets.cells import name_key
-from calib.sheets.roster import read_roster
+from calib.sheets.roster import Row, read_roster
 from calib.sheets.writing import workbook_bytes
 
 
@@ -47,32 +61,80 @@ def new_session(
     checked = check_settings(given)
     if not checked.index:
         raise InputError("A session needs an index.", "Name at least one, such as PAR.")
+    people, further = _people(checked, trainees, roster)
+    forms = dict.fromkeys(checked.index, Form(case_ids(cases), components, items, rounds))
+    files = {STANDARD_FILE: Blanks(checked, people, forms).standard_workbook()}
+    return write_session(folder, given, people, forms, files, pdf, further)
+
+
+def _people(
+    settings: Settings, trainees: Sequence[str], roster: Path | str | None
+) -> tuple[list[Trainee], dict[str, Row]]:
+    """And the roster's other columns, by name."""
     if twice := [name for name, n in Counter(map(name_key, trainees)).items() if n > 1]:
         raise InputError(f'Two trainees are called "{twice[0]}".', "Add an initial to one of the names.")
     listed = read_roster(roster) if roster else []
-    people = People(checked, listed, filter(str.strip, trainees)).everyone
-    forms = dict.fromkeys(checked.index, Form(case_ids(cases), components, items, rounds))
-    files = {STANDARD_FILE: Blanks(checked, people, forms).standard_workbook()}
-    return write_session(folder, given, people, forms, files, pdf, {one.name: one.others for one in listed})
+    people = People(settings, listed, filter(str.strip, trainees)).everyone
+    return people, {one.name: one.others for one in listed}
+
+
+def new_like(
+    folder: Path | str,
+    earlier: Path | str,
+    *,
+    trainees: Sequence[str] = (),
+    roster: Path | str | None = None,
+    pdf: bool = True,
+    **settings: Any,
+) -> Written:
+    """Start the next course with an earlier one's settings, corrected standard, pictures and templates.
+
+    It has none of the earlier people, date or log, and an ID of its own. `settings` replace the earlier ones.
+    """
+    folder, session = unused_folder(folder), open_session(earlier)
+    papers = gather(session).papers
+    carried = carried_settings(session.settings, {name: own.index for name, own in papers.items()})
+    if session.settings.resit and "title" in carried:
+        carried["title"] = session.settings.resit.of
+    if "ignore" in carried:
+        carried["ignore"] = sparing(carried["ignore"], STANDARD_FILE)
+    given, forms = overridden(carried, settings), carried_forms(session, papers)
+    people, further = _people(check_settings(given), trainees, roster)
+    written = _write_later(folder, session, papers, given, people, forms, pdf, further)
+    notes = [*left_behind(session, papers, given), *written.notes]
+    if session.settings.shows_standard and not (people or given.get("practice")):
+        notes.append("The earlier session shows the standard of these cases. Test only others on them.")
+    return replace(written, notes=notes)
 
 
 def new_resit(folder: Path | str, earlier: Path | str, *, pdf: bool = True, **settings: Any) -> Written:
     """Take over an earlier session's rules and standard, for the trainees and indices not passed."""
     folder, assessment = unused_folder(folder), assess(open_session(earlier))
-    people = still_to_pass(assessment)
-    given = resit_settings(assessment, people) | {
-        key: value for key, value in settings.items() if value is not None
-    }
-    forms = {}
-    for name in given["index"]:
-        frame = assessment.scores[name].frame
-        cases = [case for case in frame.cases if case not in frame.excluded]
-        by_parts = any(spot.component for spot in assessment.scores[name].standard.paper.cells)
-        forms[name] = Form(cases, by_parts, frame.items if frame.has_items else (), len(frame.rounds))
-    session = assessment.session
-    files = {name: content for name, content in session.files.items() if name.startswith(f"{TEMPLATES}/")}
-    if session.settings.logo:
-        files[session.settings.logo] = session.named(session.settings.logo)
-    tabs = {name: titled(name, "Standard", standard_rows(assessment.scores[name])) for name in forms}
-    files[STANDARD_FILE] = workbook_bytes(tabs)
-    return write_session(folder, given, people, forms, files, pdf, further_columns(session))
+    people, session = still_to_pass(assessment), assessment.session
+    given = overridden(resit_settings(assessment, people), settings)
+    papers = {name: own for name, own in gather(session).papers.items() if name in given["index"]}
+    forms = carried_forms(session, papers)
+    return _write_later(folder, session, papers, given, people, forms, pdf, further_columns(session))
+
+
+def _write_later(
+    folder: Path,
+    earlier: Session,
+    papers: Mapping[str, Papers],
+    given: dict[str, Any],
+    people: Sequence[Trainee],
+    forms: Mapping[str, Form],
+    pdf: bool,
+    further: Mapping[str, Row],
+) -> Written:
+    files = carried_files(earlier, given)
+    if tabs := {
+        name: titled(name, "Standard", standard_rows(own, forms[name]))
+        for name, own in papers.items()
+        if not own.index.standard
+    }:
+        files[STANDARD_FILE] = workbook_bytes(tabs)
+    written = write_session(folder, given, people, forms, files, pdf, further)
+    copy_cases(earlier, folder)
+    note_origin(folder, earlier.path)
+    return replace(written, notes=[*written.notes, *reused_cases(folder)])

@@ -2,13 +2,18 @@
 
 import datetime
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from calib.archive.register import register_file
 from calib.day.output import writing
 from calib.day.run import Run, publish
+from calib.day.showings import reuse_warnings, showings_nearby
+from calib.errors import InputError
 from calib.progress import Progress, silent
 from calib.session.assessment import assess
-from calib.session.folder import open_session
+from calib.session.folder import Session, open_session
 from calib.session.record.history import record_run
 from calib.session.results import Assessment
 
@@ -33,4 +38,22 @@ def run(
     if on_verdicts:
         on_verdicts(assessment)
     with writing(assessment.session.output) as output:
-        return publish(record_run(assessment), output, pdf, progress)
+        done = publish(record_run(assessment), output, pdf, progress)
+    return replace(done, warnings=reused_cases(assessment.session))
+
+
+def reused_cases(session: Path | str | Session) -> list[str]:
+    """Warnings that people in a test were shown the standard of its cases.
+
+    It looks at the sessions that this one was made from, those in the same folder, and the register.
+    """
+    session = session if isinstance(session, Session) else open_session(session)
+    if session.settings.practice:
+        return []
+    showings = list(showings_nearby(session))
+    if register_file().exists():
+        from calib.archive.register import store
+
+        with suppress(InputError):  # no verdict waits for the register
+            showings += store.showings()
+    return reuse_warnings(session, showings)

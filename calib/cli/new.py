@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,12 +15,21 @@ def new(
     resit: Annotated[
         Path | None, typer.Option(metavar="OLD", help="Take over those who did not pass this session.")
     ] = None,
+    like: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="OLD", help="Take over this session's settings and standard, but not its people."
+        ),
+    ] = None,
     index: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A built-in index; repeat for more. [default: PAR, ICON]"),
     ] = None,
     settings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Take the indices and rules from this session.toml.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Take the rules, trainer, issuer and validity from this session.toml."
+        ),
     ] = None,
     cases: Annotated[
         str | None,
@@ -42,8 +51,8 @@ def new(
         int, typer.Option(min=1, max=10, metavar="N", help="How often each case is scored.")
     ] = 1,
     practice: Annotated[
-        bool, typer.Option("--practice", help="Show trainees the standard, and certify nobody.")
-    ] = False,
+        bool | None, typer.Option("--practice/--no-practice", help="Show the standard, and certify nobody.")
+    ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The title on the documents.")] = None,
     date: Date = None,
     trainer: Trainer = None,
@@ -53,24 +62,35 @@ def new(
     no_pdf: NoPdf = False,
 ) -> None:
     """Start a session: settings, blank sheets and a seating plan."""
-    from calib.api.new import new_resit, new_session
+    from calib.api.new import new_like, new_resit, new_session
+    from calib.day.carrying import overridden, settings_in
     from calib.day.cases import cases_in
-    from calib.day.new import indices_in
+    from calib.session.folder import open_session
 
-    day = date.date() if date else None
-    if resit and (index or settings or cases or trainee or roster or components or item or rounds > 1):
+    asked: dict[str, Any] = {
+        "title": title,
+        "date": date and date.date(),
+        "trainer": trainer,
+        "practice": practice,
+    }
+    own_cases = index or settings or cases or components or item or rounds > 1
+    if resit and (own_cases or trainee or roster or like):
         raise InputError(
             "A resit takes its indices, cases and trainees from the old session.", "Leave those options out."
         )
-    if resit:
-        written = new_resit(
-            folder, resit, pdf=not no_pdf, title=title, date=day, trainer=trainer, practice=practice or None
+    if like and own_cases:
+        raise InputError(
+            "The next course takes its indices and cases from the old session.", "Leave those options out."
         )
+    if resit:
+        written = new_resit(folder, resit, pdf=not no_pdf, **asked)
+    elif like:
+        written = new_like(folder, like, trainees=trainee or (), roster=roster, pdf=not no_pdf, **asked)
     else:
-        own = indices_in(settings) if settings else {}
+        given = overridden(settings_in(settings) if settings else {}, asked)
         written = new_session(
             folder,
-            indices={name: {} for name in index or ()} | own or ("PAR", "ICON"),
+            indices={name: {} for name in index or ()} | given.pop("index", {}) or ("PAR", "ICON"),
             cases=30 if cases is None else cases_in(cases),
             trainees=trainee or (),
             roster=roster,
@@ -78,10 +98,7 @@ def new(
             items=item or (),
             rounds=rounds,
             pdf=not no_pdf,
-            title=title,
-            date=day,
-            trainer=trainer,
-            practice=practice or None,
+            **given,
         )
     if questionnaire:
         from calib.analyses.priors.questionnaire import write_questionnaire
@@ -89,7 +106,10 @@ def new(
         write_questionnaire(folder / "blank", pdf=not no_pdf)
     for line in written.notes:
         note(line)
-    say(f"Started {folder}.")
-    say(f"1. Check session.toml{'' if resit else ', and type the standard into standard.xlsx'}.")
+    made = open_session(folder).settings
+    say(f'Started {folder}, with the title "{made.title}".')
+    if made.practice:
+        say("It is practice: trainees will see the standard, and nobody will be certified.")
+    say(f"1. Check session.toml{'' if resit or like else ', and type the standard into standard.xlsx'}.")
     say(f"2. Hand out or print what is in {folder / 'blank'}.")
     say(f'3. Put the filled-in sheets in {folder}, outside blank, and run: calib run "{folder}"')

@@ -36,8 +36,11 @@ def demo(
 def check(path: SessionOrFile, as_json: AsJson = False) -> None:
     """Read and screen the sheets, and show what was read as what. Writes nothing."""
     from calib.api.run import check as check_session
+    from calib.api.run import reused_cases
 
     assessment = check_session(path)
+    for line in reused_cases(assessment.session):
+        note(line)
     if as_json:
         print_json(assessment.to_json())
         return

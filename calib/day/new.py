@@ -14,21 +14,14 @@ from calib.remedies import UseOption
 from calib.report.pages import Written, environment, write_report
 from calib.session.dates import refuse_impossible
 from calib.session.folder import BLANK
-from calib.session.indices import built_in, own_table
+from calib.session.indices import built_in
 from calib.session.people import Trainee, indices_called
-from calib.session.settings import SETTINGS_FILE, check_settings, parse_settings
-from calib.sheets.grids import read_content
+from calib.session.settings import SETTINGS_FILE, check_settings
 from calib.sheets.roster import ID, NAME, SITS, Row
 from calib.sheets.writing import workbook_bytes
 from calib.wording import listing
 
 STANDARD_FILE, ROSTER_FILE = "standard.xlsx", "roster.xlsx"
-
-
-def indices_in(settings_file: Path | str) -> dict[str, dict[str, Any]]:
-    """The index tables of a session.toml, to start another session under the same rules."""
-    settings = parse_settings(read_content(settings_file))
-    return {name: own_table(name, index) for name, index in settings.index.items()}
 
 
 def roster_workbook(rows: Sequence[Row]) -> bytes:

@@ -1,6 +1,7 @@
 """Bringing the output folder up to date with an assessment."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,11 +28,12 @@ class Run:
     files: dict[str, dict[str, str]]  # each trainee's documents, as paths inside the folder
     recalls: list[str]  # certificates that were withdrawn since the last run
     problems: list[str]  # with PDFs or added sections
+    warnings: Sequence[str] = ()  # that trainees were shown the standard before
 
     @property
     def notes(self) -> list[str]:
         """What the trainer must be told."""
-        return [*self.recalls, *self.problems]
+        return [*self.recalls, *self.problems, *self.warnings]
 
     @property
     def report(self) -> Path:

@@ -19,7 +19,7 @@ FEWEST_CASES = 3
 
 def read_index(papers: Papers) -> IndexScores | None:
     """None while there is no standard and nobody has scored anything."""
-    frame = _frame(papers)
+    frame = frame_of(papers)
     if not frame.cases:
         return None
     _begin_in_first_round(papers.standard, frame.rounds[0])
@@ -41,7 +41,7 @@ def read_index(papers: Papers) -> IndexScores | None:
     return scores
 
 
-def _frame(papers: Papers) -> Frame:
+def frame_of(papers: Papers) -> Frame:
     """A row that has an ID but no score from anyone is a spare row, not a case."""
     in_standard = set(papers.standard.filled())
     scored = {spot for paper in papers.trainees.values() for spot in paper.filled()}

@@ -59,6 +59,17 @@ CREATE TABLE IF NOT EXISTS occasions (
     PRIMARY KEY (archive, code)
 );
 
+-- Whose standard was shown to whom. Practice has no other rows.
+CREATE TABLE IF NOT EXISTS showings (
+    archive TEXT NOT NULL REFERENCES archives,
+    session_id TEXT,
+    practice INTEGER NOT NULL,
+    "index" TEXT NOT NULL,
+    viewers TEXT NOT NULL,  -- a JSON list of names and IDs
+    fingerprints TEXT NOT NULL,  -- a JSON table, by case
+    PRIMARY KEY (archive, "index")
+);
+
 CREATE VIEW IF NOT EXISTS current AS
 SELECT * FROM archives WHERE log_head NOT IN (SELECT earlier FROM supersessions);
 

@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import Contents
+from calib.archive.register import register_file
 from calib.archive.register.report import Attempt, CertificateRecord
 from calib.archive.register.rows import (
+    Row,
     certificate_rows,
     earlier_heads,
     occasion_rows,
     result_rows,
     session_row,
 )
+from calib.archive.register.showings import showing_from, showing_rows
 from calib.archive.verification import Verification, Withdrawal
+from calib.day.showings import Showing
 from calib.errors import InputError
-from calib.files import data_home
 
 FORMAT = 2
 SECONDS_TO_WAIT = 60
@@ -43,10 +46,6 @@ ATTEMPTS = """
     FROM results r JOIN current a ON a.sha256 = r.archive
     ORDER BY coalesce(a.date, substr(a.sealed_at, 1, 10)), r.attempt, a.sealed_at, a.sha256, r.rowid
 """
-
-
-def register_file() -> Path:
-    return data_home() / "register.sqlite"
 
 
 @contextlib.contextmanager
@@ -76,10 +75,11 @@ def add(verification: Verification, contents: Contents) -> bool:
         "results": list(result_rows(contents)),
         "certificates": list(certificate_rows(contents)),
         "occasions": list(occasion_rows(contents)),
+        "showings": list(showing_rows(contents)),
     }
     with _opened() as database:
         if not _insert(database, "archives", session_row(verification, contents)):
-            _renew_limits(database, contents.seal.log_head, tables["results"])
+            _renew(database, contents.seal.log_head, tables)
             return False
         for table, rows in tables.items():
             for row in rows:
@@ -87,13 +87,16 @@ def add(verification: Verification, contents: Contents) -> bool:
     return True
 
 
-def _renew_limits(database: sqlite3.Connection, log_head: str | None, results: list[dict[str, Any]]) -> None:
-    query = "SELECT archive FROM middle_case_limits JOIN archives ON sha256 = archive WHERE log_head = ?"
-    for [archive] in database.execute(query, [log_head]).fetchall():
+def _renew(database: sqlite3.Connection, log_head: str | None, tables: dict[str, list[Row]]) -> None:
+    """What the first format did not keep is taken from the archive when it is imported again."""
+    for [archive] in database.execute(
+        "SELECT sha256 FROM archives WHERE log_head = ?", [log_head]
+    ).fetchall():
         database.execute("DELETE FROM middle_case_limits WHERE archive = ?", [archive])
-        database.execute("DELETE FROM results WHERE archive = ?", [archive])
-        for row in results:
-            _insert(database, "results", {"archive": archive} | row)
+        for table in ("results", "showings"):
+            database.execute(f"DELETE FROM {table} WHERE archive = ?", [archive])
+            for row in tables[table]:
+                _insert(database, table, {"archive": archive} | row)
 
 
 def _insert(database: sqlite3.Connection, table: str, row: dict[str, Any]) -> bool:
@@ -114,6 +117,12 @@ def successors(log_head: str | None) -> list[str]:
     """The names of the archives that supersede this one."""
     query = "SELECT file FROM supersessions JOIN archives ON sha256 = archive WHERE earlier = ? ORDER BY 1"
     return [row["file"] for row in _rows(query, log_head)]
+
+
+def showings() -> list[Showing]:
+    """Of every archive: a later one does not undo what was shown."""
+    query = "SELECT s.*, session, date FROM showings s JOIN archives ON sha256 = archive ORDER BY sealed_at"
+    return [showing_from(dict(row)) for row in _rows(query)]
 
 
 def attempts() -> list[Attempt]:
