@@ -10,7 +10,7 @@ from calib.session.indices import own_table
 from calib.session.people import Trainee
 from calib.session.results import Assessment
 from calib.sheets.cells import Cell, heading_key
-from calib.sheets.roster import Row, read_roster
+from calib.sheets.roster import DATES, Row, read_roster
 from calib.wording import listing
 
 CARRIED_OVER = {
@@ -39,7 +39,7 @@ def still_to_pass(assessment: Assessment) -> list[Trainee]:
             if one.verdict != "pass" and name in assessment.scores
         ):
             # Someone who handed in nothing, or only practised, has not used an attempt.
-            sat = any(one.agreement for one in result.indices.values())
+            sat = any(one.sat for one in result.indices.values())
             sat &= not assessment.session.settings.practice
             people.append(replace(result.trainee, indices=indices, attempt=result.trainee.attempt + sat))
     if not people:
@@ -72,7 +72,7 @@ def further_columns(session: Session) -> dict[str, Row]:
     roster = session.settings.roster
     return {
         person.name: {
-            heading: text for heading, text in person.others.items() if heading_key(heading) != "date"
+            heading: text for heading, text in person.others.items() if heading_key(heading) not in DATES
         }
         for person in (read_roster(roster, session.named(roster)) if roster else ())
     }

@@ -36,7 +36,9 @@ def assess(session: Session) -> Assessment:
     findings: list[Finding] = []
     for name, index_scores in scores.items():
         if index_scores.trainees:
-            by_trainee, found = assess_index(index_scores, scores.values(), dismissed)
+            by_trainee, found = assess_index(
+                index_scores, scores.values(), dismissed, session.settings.method_version
+            )
             findings += found
             for trainee, result in by_trainee.items():
                 results[trainee][name] = result
@@ -66,7 +68,7 @@ def assess(session: Session) -> Assessment:
 
 def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:
     """Someone on the roster sits every index unless it says otherwise, as does anyone with no scores."""
-    findings, sat = [], {name for own in results.values() for name, one in own.items() if one.agreement}
+    findings, sat = [], {name for own in results.values() for name, one in own.items() if one.sat}
     for trainee in gathered.people.everyone:
         own = results[trainee]
         expected = trainee.indices or not own or (trainee.listed and method_version > 1)

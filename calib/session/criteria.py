@@ -35,6 +35,7 @@ class Criteria:
     limit: float
     met: Bools
     ways: Mapping[str, Bools] = field(default_factory=dict)
+    missed_cases: Bools | None = None  # [raters, cases], if each case is held to it
 
     def __getitem__(self, rater: int) -> Criterion:
         way = next((way for way, met in self.ways.items() if met[rater]), None)
@@ -61,15 +62,19 @@ class Judgement(Figures):
 
     def _held_to(self, requirement: Requirement) -> Criteria:
         limit = getattr(self.index, requirement.setting)
+
+        def meets(value: Floats) -> Bools:
+            return at_most(value, limit) if requirement.is_ceiling else at_most(limit, value)
+
         if self.index.each_case and requirement.by_case:
             by_case = requirement.statistic(self.case_by_case).reshape(len(self.rounds), -1)
             value = (np.fmax if requirement.is_ceiling else np.fmin).reduce(by_case, axis=1)
-        else:
-            value = requirement.statistic(self)
+            missed = ~meets(by_case) & ~np.isnan(by_case)
+            return Criteria(requirement.name, value, limit, meets(value), missed_cases=missed)
+        value = requirement.statistic(self)
         if ways := requirement.ways and requirement.ways(self):
             return Criteria(requirement.name, value, limit, np.any(list(ways.values()), axis=0), ways)
-        met = at_most(value, limit) if requirement.is_ceiling else at_most(limit, value)
-        return Criteria(requirement.name, value, limit, met)
+        return Criteria(requirement.name, value, limit, meets(value))
 
     @cached_property
     def _variants(self) -> dict[str, Bools]:

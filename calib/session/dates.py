@@ -3,8 +3,7 @@
 import datetime
 
 from calib.errors import InputError
-
-FIRST_YEAR, LAST_YEAR = 1900, 2100
+from calib.sheets.days import FIRST_YEAR, LAST_YEAR
 
 
 def refuse_impossible(date: datetime.date | None, file: str | None = None) -> None:

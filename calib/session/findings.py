@@ -18,6 +18,7 @@ FindingKind = Literal[
     "unreadable", "out_of_range", "duplicate", "missing", "undefined",
     "question", "unread_file", "unknown_case", "unlisted", "similar_name", "total_mismatch",
     "rotated", "shifted", "swapped", "slip", "wrong_index", "copied", "doubtful_standard",
+    "imprecise_standard", "same_score",
 ]  # fmt: skip
 
 # No verdict can be computed around these, so they take a correction or a ruling.

@@ -1,5 +1,6 @@
 """Who is who: the names on the sheets, the roster, and earlier attempts."""
 
+import datetime
 import difflib
 import re
 from collections import defaultdict
@@ -11,7 +12,8 @@ from calib.remedies import TakeStep
 from calib.session.indices import Index
 from calib.session.settings import Settings
 from calib.sheets.cells import heading_key, name_key
-from calib.sheets.roster import Person, split_indices
+from calib.sheets.days import read_days
+from calib.sheets.roster import DATES, GROUPS, Person, split_indices
 from calib.wording import listing
 
 
@@ -22,6 +24,8 @@ class Trainee:
     indices: tuple[str, ...] = ()  # those that the roster expects, if it says
     listed: bool = False
     attempt: int = 1
+    group: str | None = None
+    date: datetime.date | None = None  # on which they sat, if the roster says
 
 
 class People:
@@ -35,8 +39,14 @@ class People:
         self.everyone: list[Trainee] = []
 
         indices = settings.known_indices()
-        for person in roster:
-            self._add(Trainee(person.name, person.id, _expected(person, indices), listed=True))
+        # Under method version 1 a column of dates was not read, and certificates were issued without it.
+        dated = settings.method_version > 1
+        days = read_days([person.under(DATES if dated else ()) for person in roster])
+        groups: dict[str, str] = {}
+        for person, day in zip(roster, days, strict=True):
+            typed = " ".join(person.under(GROUPS).text.split())
+            group, expected = groups.setdefault(name_key(typed), typed) or None, _expected(person, indices)
+            self._add(Trainee(person.name, person.id, expected, listed=True, group=group, date=day))
         spellings: dict[str, list[str]] = defaultdict(list)
         for meant in map(self._meant, typed_names):
             spellings[name_key(meant)].append(" ".join(meant.split()))

@@ -25,6 +25,7 @@ class Requirement:
     needs: tuple[str, Callable[["Index"], bool]] | None = (
         None  # what it means nothing without, and a test of that
     )
+    heading: str = ""  # of its figure in a table or chart, if shorter than its label
     by_case: bool = True  # it can be judged on each case by itself
     qualifiers: tuple[str, ...] = ()  # settings that change its meaning, and so a certificate's code
     shown: Literal["number", "count", "percent", "share"] = "number"  # a share is shown as a percentage
@@ -41,6 +42,10 @@ class Requirement:
     @property
     def is_ceiling(self) -> bool:
         return self.setting.startswith("max_")
+
+    @property
+    def title(self) -> str:
+        return self.heading or self.label
 
     @property
     def has_field(self) -> bool:
@@ -72,6 +77,7 @@ _TABLE = (
         by_case=False,
         bound="min_share",
         ways=lambda judged: judged.against_tolerance.ways,
+        heading="Limits inside",
     ),
     Requirement(
         "outliers",
@@ -84,6 +90,7 @@ _TABLE = (
         of_tolerance=True,
         by_case=False,
         bound="max_outliers",
+        heading="Beyond tolerance",
     ),
     Requirement(
         "max_bias",
@@ -93,6 +100,7 @@ _TABLE = (
         "Mean difference within ±{size}",
         qualifiers=("bias_rounds",),
         usual=True,
+        heading="Mean difference",
     ),
     Requirement(
         "max_rms",
@@ -101,6 +109,7 @@ _TABLE = (
         lambda judged: judged.rms,
         "Root mean square error at most {size}",
         usual=True,
+        heading="RMS error",
     ),
     Requirement(
         "max_sd",
@@ -109,6 +118,7 @@ _TABLE = (
         lambda judged: judged.each(lambda fit: fit.sd),
         "Standard deviation of the differences at most {size}",
         by_case=False,
+        heading="SD",
     ),
     Requirement(
         "max_difference",
@@ -116,6 +126,7 @@ _TABLE = (
         "measured",
         lambda judged: judged.largest,
         "No difference larger than {size}",
+        heading="Largest difference",
     ),
     Requirement(
         "min_kappa",
@@ -126,6 +137,7 @@ _TABLE = (
         qualifiers=_OF_KAPPA,
         usual=True,
         undefined="Kappa is undefined, because the standard and the trainee gave every case the same grade.",
+        heading="Kappa",
     ),
     Requirement(
         "min_gwet",
@@ -134,6 +146,7 @@ _TABLE = (
         lambda judged: judged.coefficient(judged.grades.gwet),
         "Gwet's {gwet}{weighted} at least {limit}{on_lower_bound}",
         qualifiers=_OF_KAPPA,
+        heading="Gwet's AC",
     ),
     Requirement(
         "min_percent_exact",
@@ -143,6 +156,7 @@ _TABLE = (
         "At least {limit}% of grades the same as the standard",
         shown="percent",
         usual=True,
+        heading="Exact agreement",
     ),
     Requirement(
         "min_percent_within",
@@ -153,6 +167,7 @@ _TABLE = (
         needs=_MARGIN,
         qualifiers=_OF_MARGIN,
         shown="percent",
+        heading="Scores within",
     ),
     Requirement(
         "min_percent_within_item",
@@ -163,6 +178,7 @@ _TABLE = (
         needs=_MARGIN,
         qualifiers=_OF_MARGIN,
         shown="percent",
+        heading="Weakest item within",
     ),
     Requirement(
         "min_sensitivity",
@@ -173,6 +189,7 @@ _TABLE = (
         needs=_POSITIVE,
         qualifiers=_OF_POSITIVE,
         undefined="Sensitivity is undefined, because the standard has no positive case.",
+        heading="Sensitivity",
     ),
     Requirement(
         "min_specificity",
@@ -183,6 +200,7 @@ _TABLE = (
         needs=_POSITIVE,
         qualifiers=_OF_POSITIVE,
         undefined="Specificity is undefined, because the standard has no negative case.",
+        heading="Specificity",
     ),
     Requirement(
         "max_tem",
@@ -191,6 +209,7 @@ _TABLE = (
         lambda judged: judged.technical_error,
         "Technical error between rounds at most {size}",
         by_case=False,
+        heading="TEM",
     ),
     Requirement(
         "critical",
@@ -202,6 +221,7 @@ _TABLE = (
         by_case=False,
         shown="count",
         bound="max_critical_misses",
+        heading="Critical misses",
     ),
     Requirement(
         "max_count_bias",
@@ -211,6 +231,7 @@ _TABLE = (
         "Mean difference within ±{limit} in each case's count of {positive}",
         needs=_POSITIVE,
         qualifiers=_OF_POSITIVE,
+        heading="Count difference",
     ),
     Requirement(
         "min_repeat_kappa",
@@ -221,6 +242,7 @@ _TABLE = (
         qualifiers=_OF_KAPPA,
         by_case=False,
         undefined="Kappa between the rounds is undefined, because every duplicate has the same grade.",
+        heading="Duplicate kappa",
     ),
 )
 CRITERIA = {requirement.name: requirement for requirement in _TABLE}

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from calib.agreement.graded import Graded
@@ -21,6 +22,7 @@ from calib.session.log import LogEntry
 from calib.session.people import People, Trainee
 from calib.session.record.printed import Printed
 from calib.session.settings import Settings
+from calib.session.team import Team, team_of
 from calib.sheets.cells import name_key
 from calib.sheets.entries import SheetReading, taken_as
 from calib.strict_json import plain
@@ -61,6 +63,7 @@ class IndexResult:
     borderline: tuple[str, ...] = ()  # the small changes of rule that would reverse the verdict
     agreement: Measured | Graded | None = None
     criteria: tuple[Criterion, ...] = ()
+    missed_cases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by criterion, with each_case
     items: ItemAgreement | None = None
     repeats: Repeats | None = None
     duplicates: Graded | None = None  # their second round of grades against their first
@@ -77,6 +80,11 @@ class IndexResult:
     @property
     def verdict(self) -> Verdict:
         return (self.ruling and self.ruling.verdict) or self.computed_verdict
+
+    @property
+    def sat(self) -> bool:
+        """Whether there are scores to describe. A single case has items, but no agreement."""
+        return self.agreement is not None or bool(self.items and self.items.n > 1)
 
     def figures(self) -> dict[str, Any]:
         """The main figures of its agreement, then the value of each criterion."""
@@ -97,6 +105,7 @@ class IndexResult:
             "borderline": bool(self.borderline),
             "agreement": self.agreement and self.agreement.to_json(),
             "criteria": self.criteria,
+            "missed_cases": self.missed_cases,
             "items": self.items,
             "repeats": self.repeats,
             "duplicates": self.duplicates,
@@ -141,10 +150,12 @@ class TraineeResult:
     def verdict(self) -> Verdict:
         return overall(result.verdict for result in self.indices.values())
 
-    def to_json(self, files: Mapping[str, str]) -> dict[str, Any]:
+    def to_json(self, files: Mapping[str, str], session_date: datetime.date | None) -> dict[str, Any]:
         return {
             "name": self.trainee.name,
             "id": self.trainee.id,
+            "group": self.trainee.group,
+            "date": self.trainee.date or session_date,
             "attempt": self.trainee.attempt,
             "verdict": self.verdict,
             "certificate_code": self.certificate and self.certificate.code,
@@ -184,6 +195,16 @@ class Assessment:
             )
             for name, own in self.scores.items()
         }
+
+    @cached_property
+    def teams(self) -> dict[str, Team]:
+        """For each index that was measured in rounds. A sheet that is held for review is left out."""
+        teams = {}
+        for name, scores in self.scores.items():
+            own = {one.name: one.indices[name].verdict for one in self.trainees if name in one.indices}
+            if team := team_of(scores, {who for who, verdict in own.items() if verdict == "review"}):
+                teams[name] = team
+        return teams
 
     @property
     def open_findings(self) -> list[Finding]:
@@ -235,7 +256,10 @@ class Assessment:
             "session": {
                 key: getattr(settings, key) for key in ("id", "title", "date", "trainer", "practice")
             },
-            "trainees": [result.to_json((files or {}).get(result.name, {})) for result in self.trainees],
+            "trainees": [
+                result.to_json((files or {}).get(result.name, {}), settings.date) for result in self.trainees
+            ],
+            "teams": self.teams,
             "findings": [finding.to_json() for finding in self.open_findings],
             "dismissed_findings": [finding.to_json() for finding in self.findings if finding.dismissal],
             "sheets": self.sheets,

@@ -10,7 +10,9 @@ from calib.arrays import Floats
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, places
 from calib.session.frame import Frame, IndexScores
+from calib.session.people import Trainee
 from calib.session.suspicions import Suspect, Suspicion
+from calib.session.team import imprecise_supervisor
 
 
 def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str]) -> list[Finding]:
@@ -30,7 +32,29 @@ def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str])
         for (rater, suspicion), passes in zip(suspected, repaired.passed, strict=True):
             holds = bool(passes and not judgement.passed[rater])
             findings += [replace(finding, holds=holds) for finding in suspicion.findings]
+    findings += imprecise_supervisor(scores)
     return [*findings, *_doubtful(scores, judgement, tolerance), *_copied(scores, judgement)]
+
+
+def same_throughout(scores: IndexScores, trainee: Trainee) -> Finding | None:
+    """One answer for every case shows no skill, even on cases so alike that it meets the rule."""
+    frame, own = scores.frame, scores.trainees[trainee]
+    given, standard = own.values[0] + 0 * scores.truth, scores.truth + 0 * own.values[0]
+    cases = np.flatnonzero(~np.isnan(given).all(axis=1)).tolist()
+    along = 0 if cases[1:] else None  # a single case can only be told apart by its items
+
+    def varies(values: Floats) -> bool:
+        return bool((np.fmax.reduce(values, axis=along) > np.fmin.reduce(values, axis=along)).any())
+
+    if varies(given) or not varies(standard):
+        return None
+    cells = frame.cells(own.paper, cases)
+    message = (
+        f"{places(cells)}: {trainee.name} gave every {'case' if cases[1:] else 'item'} the same "
+        f"{'scores' if cases[1:] and frame.has_items else 'score'}, though the standard varies. That meets "
+        "the rule, but shows no skill. Test them on cases that differ more, or dismiss this to let them pass."
+    )
+    return Finding("same_score", trainee.name, frame.name, cells, message, holds=True)
 
 
 def screening_tolerance(frame: Frame, standard: Floats) -> float:

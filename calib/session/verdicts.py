@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -20,26 +21,32 @@ from calib.session.mixups import wrong_index
 from calib.session.people import Trainee
 from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult, Verdict, WithAllCases
-from calib.session.screening import screen
+from calib.session.screening import same_throughout, screen
 from calib.session.short_test import ShortTest
 from calib.wording import count
 
 
 def assess_index(
-    scores: IndexScores, others: Iterable[IndexScores], dismissed: Mapping[str, LogEntry]
+    scores: IndexScores, others: Iterable[IndexScores], dismissed: Mapping[str, LogEntry], method_version: int
 ) -> tuple[dict[Trainee, IndexResult], list[Finding]]:
     examiner = _Examiner(scores)
     found = [*wrong_index(scores, examiner.judgement, others), *screen(scores, examiner.judgement, dismissed)]
-    findings = [
-        replace(finding, holds=False, dismissal=dismissed[finding.id]) if finding.id in dismissed else finding
-        for finding in found
-    ]
+    findings = [_unless_dismissed(finding, dismissed) for finding in found]
     held = {finding.trainee for finding in findings if finding.holds}
     results = {}
     for rater, (trainee, own) in enumerate(scores.trainees.items()):
         results[trainee] = examiner.result(rater, trainee, trainee.name in held)
+        passes = method_version > 1 and results[trainee].computed_verdict == "pass"
+        if passes and (same := same_throughout(scores, trainee)):
+            findings.append(_unless_dismissed(same, dismissed))
+            results[trainee] = examiner.result(rater, trainee, findings[-1].holds)
         findings += examiner.gaps(trainee, own, results[trainee])
     return results, findings
+
+
+def _unless_dismissed(finding: Finding, dismissed: Mapping[str, LogEntry]) -> Finding:
+    entry = dismissed.get(finding.id)
+    return replace(finding, holds=False, dismissal=entry) if entry else finding
 
 
 class _Examiner:
@@ -70,6 +77,11 @@ class _Examiner:
             borderline=judgement.borderline(rater) if verdict in ("pass", "fail") and not stop else (),
             agreement=judgement.agreement(rater),
             criteria=criteria,
+            missed_cases={
+                one.name: tuple(compress(frame.cases, one.missed_cases[rater]))
+                for one in judgement.criteria
+                if one.missed_cases is not None and one.missed_cases[rater].any()
+            },
             items=judgement.items[rater] if items_matter else None,
             repeats=self._repeats(rater),
             duplicates=self._duplicates(rater),

@@ -26,6 +26,10 @@ IDS = (
     *("id number", "registration number", "registration", "gdc number", "student number", "candidate number"),
 )
 INDICES = ("indices", "indexes", "index")
+GROUPS = ("group", "site", "centre", "center")
+DATES = ("date",)
+EMAILS = ("email", "e mail", "email address", "e mail address")
+ORGANISATIONS = ("organisation", "organization")
 HEADINGS = (*NAMES, *FIRST_NAMES, *LAST_NAMES)
 NAME, ID, SITS = OWN_COLUMNS = "Name", "ID", "Indices"  # as calib heads them
 NOTE = re.compile(r"[:=：。]|^[*#(]|(\S+ ){7}|(\S+ ){3}\S{4,}[.!]$")
@@ -44,7 +48,24 @@ class Person:
     id: str | None
     indices: tuple[str, ...]  # as typed; empty where the roster names none
     cell: Cell  # of the name
-    others: Row = field(default_factory=dict, compare=False)  # every further column, such as an email
+    further: dict[str, Cell] = field(default_factory=dict, compare=False)  # every other column, by heading
+
+    def under(self, headings: tuple[str, ...]) -> Cell:
+        """Their cell under the first of these headings that the roster has, or else a blank."""
+        cells = {heading_key(heading): cell for heading, cell in self.further.items()}
+        return next((cells[key] for key in headings if key in cells), self.cell._replace(value=None))
+
+    @property
+    def email(self) -> str | None:
+        return self.under(EMAILS).text or None
+
+    @property
+    def organisation(self) -> str | None:
+        return self.under(ORGANISATIONS).text or None
+
+    @property
+    def others(self) -> Row:
+        return {heading: cell.text for heading, cell in self.further.items()}
 
     @property
     def row(self) -> Row:
@@ -102,7 +123,7 @@ def _people(table: Table, declared: Declared, sealed: bool) -> list[Person]:
             raise row[names[0]].error("The name is missing.", "Type it, or remove the row.")
         sat = split_indices("" if indices is None else row[indices].label())
         own_id = "" if ids is None else row[ids].label()
-        further = {heading: row[at].text for heading, at in others.items()}
+        further = {heading: row[at] for heading, at in others.items()}
         people.append(Person(name, own_id or None, sat, row[names[0]], further))
     _refuse_repeats(people, "name", "Add an initial to one of the names, here and on that person's sheets.")
     _refuse_repeats(people, "id", "Give each person an ID of their own.")

@@ -56,7 +56,7 @@ def finding(id: str) -> Response:
         finding=one,
         excerpts=finding_excerpts(assessment.session, one),
         results=[
-            (label, result, criterion_rows(result) if result.agreement else [])
+            (label, result, criterion_rows(result) if result.sat else [])
             for label, result in (("As it stands", before), ("After the repair", after))
             if result
         ],

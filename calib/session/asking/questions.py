@@ -65,7 +65,7 @@ def ask(
 def hold(own: dict[str, IndexResult], indices: Sequence[str] = ()) -> None:
     """What a ruling rests on stays as it was, so that a question does not void one."""
     for name, result in own.items():
-        if name in (indices or own) and result.agreement is not None:
+        if name in (indices or own) and result.sat:
             own[name] = replace(result, computed_verdict="review", borderline=())
 
 

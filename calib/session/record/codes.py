@@ -46,7 +46,7 @@ class Codes:
         listed = issue.summary.rpartition(" for ")[2] if issue else ""
         passed = dict.fromkeys(name for name in then.known_indices() if name in listed)
         settings = then.model_copy(update={"date": then.date or self.session.settings.date})
-        printed = Printed.of(settings, replace(trainee, name=revocation.trainee or ""), passed)
+        printed = Printed.of(settings, replace(trainee, name=revocation.trainee or "", date=None), passed)
         return self._first_code(printed) == revocation.code
 
     def _first_code(self, printed: Printed) -> str:

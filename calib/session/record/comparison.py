@@ -133,7 +133,7 @@ def moved_verdicts(before: Assessment, after: Assessment) -> list[str]:
     earlier, moved = {result.name: result.indices for result in before.trainees}, []
     for result in before.trainees:
         person = after.people.find(result.name) or after.people.find(result.trainee.id or "")
-        for name, one in ((name, one) for name, one in result.indices.items() if one.agreement or one.ruling):
+        for name, one in ((name, one) for name, one in result.indices.items() if one.sat or one.ruling):
             later = now[person].get(name) if person else None
             verdict = later.verdict if later else "no verdict"
             if person and person.name != result.name and person.name in earlier:

@@ -64,7 +64,7 @@ class Printed(BaseModel):
             for name, by in passed.items()
             if (index := known.get(name))
         }
-        shared = settings.model_dump(include=set(cls.model_fields))
+        shared = settings.model_dump(include=set(cls.model_fields)) | {"date": trainee.date or settings.date}
         return cls.model_validate(
             shared | {"holder": trainee.name, "holder_id": trainee.id, "indices": indices}
         )
