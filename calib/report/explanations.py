@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,13 +11,16 @@ from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
 from calib.arrays import Ints
 from calib.session.criteria import Criterion
-from calib.session.indices import Index
-from calib.session.requirements import CRITERIA
+from calib.session.findings import cases_named
+from calib.session.indices import POSITIVE, Index
+from calib.session.requirements import CRITERIA, Requirement
 from calib.session.results import IndexResult
 from calib.session.tolerance import far_out_share
 from calib.wording import count, decimals_apart, exact, interval, listing, number, p_value, percent, signed
 
 THIRDS = ("low", "middle", "high")
+Banded = Literal["tem", "bias"]
+BANDED = {"tem": "TEM", "bias": "Bias"}
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,39 @@ def rule_in_words(index: Index) -> list[str]:
     return [requirement(index, one.name) for one in index.requirements]
 
 
+def standard_in_words(index: Index) -> str:
+    return f"the {index.standard} of the other raters" if index.standard else "the standard"
+
+
+def rests_on_spread(index: Index) -> bool:
+    """Whether the rule bounds how widely the cases' differences scatter, which is what limits describe."""
+    return index.uses_tolerance or (index.max_rms, index.max_sd, index.max_difference) != (None, None, None)
+
+
+def count_title(index: Index, name: str) -> str:
+    grades = listing((index.categories[at] for at in index.counted[name]), 5)
+    return f"{'Positive' if name == POSITIVE else name} ({grades})"
+
+
+def own_criteria(result: IndexResult) -> list[tuple[Requirement, Criterion]]:
+    """Those with a figure of their own, which leaves out a tolerance's and a short test's."""
+    known = ((CRITERIA[one.name], one) for one in result.criteria if one.name in CRITERIA)
+    return [(asked, one) for asked, one in known if not asked.of_tolerance]
+
+
+def missed_in_words(result: IndexResult) -> list[str]:
+    return [f"Missed “{row.asked}”. {row.result}." for row in criterion_rows(result) if not row.met]
+
+
 def requirement(index: Index, name: str) -> str:
     limit, weighted = getattr(index, CRITERIA[name].setting), index.weighting != "unweighted"
     each = ", on each case by itself" if index.each_case and CRITERIA[name].by_case else ""
     return (CRITERIA[name].wording + each).format(
         limit=exact(limit),
         percent=exact(100 * limit),
-        size=f"{exact(limit)} grades" if index.graded else amount(index, exact(limit)),
+        size=f"{exact(limit)} {'grade' if limit == 1 else 'grades'}"
+        if index.graded
+        else amount(index, exact(limit)),
         tolerance=amount(index, f"±{exact(index.tolerance)}"),
         or_close=", or differences that stay close throughout" if index.rule == "agreement" else "",
         within=_margins(index),
@@ -78,12 +108,18 @@ def _margins(index: Index) -> str:
     return count(int(margins[0]), "grade") if index.graded else amount(index, exact(margins[0]))
 
 
-def criterion_rows(result: IndexResult) -> list[CriterionRow]:
+def criterion_rows(result: IndexResult, *, name_cases: bool = True) -> list[CriterionRow]:
     if result.stopped:
         return [_short_row(result.index, *result.stopped, criterion) for criterion in result.criteria]
-    return [
-        CriterionRow(requirement(result.index, c.name), _outcome(result, c), c.met) for c in result.criteria
-    ]
+    rows = []
+    for criterion in result.criteria:
+        outcome = _outcome(result, criterion)
+        if result.index.each_case and CRITERIA[criterion.name].by_case:
+            outcome = f"At worst {outcome}"
+        if name_cases and (cases := result.missed_cases.get(criterion.name)):
+            outcome += f". Not met on {cases_named(cases)}"
+        rows.append(CriterionRow(requirement(result.index, criterion.name), outcome, criterion.met))
+    return rows
 
 
 def _short_row(index: Index, cases: int, of: int, criterion: Criterion) -> CriterionRow:
@@ -111,6 +147,28 @@ def figure(criterion: Criterion) -> str:
     return number(criterion.value, decimals_apart(criterion.value, criterion.limit, least))
 
 
+def shown_as(asked: Requirement, value: float) -> str:
+    """A figure that is not itself held to a limit, such as a group's median."""
+    if asked.shown in ("count", "number"):
+        return exact(value) if asked.shown == "count" else number(value)
+    return percent(value if asked.shown == "share" else value / 100)
+
+
+def _lean(result: IndexResult, criterion: Criterion) -> float:
+    """The signed figure, where a criterion bounds only its size. Otherwise 0."""
+    agreement = result.agreement
+    if result.index.each_case or not agreement:
+        return 0
+    if criterion.name == "max_bias":
+        return agreement.bias if isinstance(agreement, Measured) else agreement.mean_difference
+    return result.counts[POSITIVE].bias if criterion.name == "max_count_bias" and result.counts else 0
+
+
+def with_sign(result: IndexResult, criterion: Criterion) -> str:
+    lean, shown = _lean(result, criterion), figure(criterion)
+    return ("+" if lean > 0 else "−") + shown if abs(lean) > 0 and float(shown) else shown
+
+
 def _outcome(result: IndexResult, criterion: Criterion) -> str:
     agreement, shown = result.agreement, figure(criterion)
     if isinstance(agreement, Measured) and criterion.name == "limits":
@@ -120,9 +178,8 @@ def _outcome(result: IndexResult, criterion: Criterion) -> str:
         return (
             f"{round(criterion.value * agreement.n)} of {agreement.n} ({shown}); {allowed or 'none'} allowed"
         )
-    if criterion.name == "max_bias" and agreement and criterion.value and not result.index.each_case:
-        bias = agreement.bias if isinstance(agreement, Measured) else agreement.mean_difference
-        shown += " high" if bias > 0 else " low"
+    if criterion.value and abs(lean := _lean(result, criterion)) > 0:
+        shown += " high" if lean > 0 else " low"
     if criterion.name == "critical":
         return count(int(criterion.value), "miss", "misses") if criterion.value else "None missed"
     if criterion.met or math.isnan(criterion.value):

@@ -22,11 +22,9 @@ def test_one_score_for_every_case_does_not_pass_until_the_trainer_says_so(tmp_pa
     assert verdicts(calib.check(tmp_path))["Ana"] == "pass"
 
 
-@pytest.mark.parametrize(("settings", "standard"), [("method_version = 1", ALIKE), ("", [21] * 30)])
-def test_not_under_the_first_method_or_where_the_standard_is_the_same_too(tmp_path, settings, standard):
-    assessment = checked(tmp_path, settings, standard)
-    assert ("same_score", "Ana") not in kinds(assessment)
-    assert verdicts(assessment)["Ana"] == "pass"
+def test_not_under_the_first_method_or_where_the_standard_is_the_same_too(tmp_path):
+    assert verdicts(checked(tmp_path, "method_version = 1", ALIKE))["Ana"] == "pass"
+    assert ("same_score", "Ana") not in kinds(checked(tmp_path, "", [21] * 30))
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,16 @@ import numpy as np
 
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
+from calib.day.documents.by_item import gathered
 from calib.day.documents.grade_advice import Pointer, grade_pointers
-from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, Mistakes
+from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
 from calib.report import explanations as explain
 from calib.session.components import CLEAR_LEAN
 from calib.session.frame import Frame
+from calib.session.indices import POSITIVE
 from calib.session.results import IndexResult
 from calib.sheets.cells import heading_key
-from calib.wording import exact, percent, signed
+from calib.wording import exact, interval, percent, signed
 
 MOST_ITEMS = 3
 MOST_OF_A_LEAN = 2 / 3
@@ -52,6 +54,12 @@ WEAK_ITEM = {
     -1: "{name} needs work too: you score it too low.",
     0: "{name} needs work too.",
 }
+MISSES = {
+    "min_sensitivity": "You miss too many positives. Go over the threshold for a positive with your trainer.",
+    "min_specificity": "You score too many negatives as positive. Go over the threshold with your trainer.",
+    "min_repeat_kappa": "Your duplicates differ too often. Work on repeating your own method.",
+    "critical": "You missed on a critical item. Go over how it is scored with your trainer.",
+}
 DIRECTION = {True: "You tend to grade too high.", False: "You tend to grade too low."}
 
 
@@ -72,17 +80,23 @@ class Advice:
 def advice(mistakes: Mistakes, result: IndexResult, *, figures: bool, secret: bool) -> Advice:
     """With `secret`, a pattern is left out if the trainee could tell which cases it rests on."""
     agreement, frame = result.agreement, mistakes.scores.frame
-    pointers = [*_components(result), *_items(mistakes, result)]
+    pointers = [Pointer(MISSES[one.name]) for one in result.criteria if one.name in MISSES and not one.met]
+    pointers += [*_components(result), *_items(mistakes, result)]
     if isinstance(agreement, Graded):
         pointers += grade_pointers(mistakes, secret=secret)
         if _leans(agreement):
             pointers.insert(0, Pointer(DIRECTION[agreement.higher > agreement.lower]))
+    elif mistakes.by_item and mistakes.split is None:
+        pointers += map(Pointer, _lean_of_items(mistakes))
     else:
         pointers += map(Pointer, _kind_of_error(mistakes, result, pointers))
     own = {_subject(frame, name): words for name, words in result.index.advice.items()}
     subjects = dict.fromkeys(heading_key(name) for pointer in pointers for name in pointer.about)
     return Advice(
-        list(_standing(mistakes, result)) if figures else [],
+        [
+            *(() if secret else _count_of_items(mistakes, result)),
+            *(_standing(mistakes, result) if figures else ()),
+        ],
         [pointer.words for pointer in pointers],
         [own[subject] for subject in subjects if own.get(subject)],
     )
@@ -111,11 +125,36 @@ def _leans(agreement: Graded) -> bool:
     return agreement.direction != "none" or (fewer == 1 and more >= 5)
 
 
+def _lean_of_items(mistakes: Mistakes) -> list[str]:
+    """From too few cases to split their totals' error. Some must go the other way, or each would be told."""
+    low, high = (int((mistakes.side[0] == side).sum()) for side in (-1, 1))
+    clear = min(low, high) > 0 and abs(high - low) > CLEAR_LEAN * (high + low) ** 0.5
+    return [LEAN[high > low]] * clear
+
+
+def _count_of_items(mistakes: Mistakes, result: IndexResult) -> Iterator[str]:
+    """Not for a trainee: beside their weakest items, it could tell which of their scores are right."""
+    if mistakes.by_item and result.items and not result.index.graded:
+        exactly, close = (mistakes.by_round[0] == 0).sum(), result.items.n - mistakes.missed[0].sum()
+        near = f", and {close} are close enough" if any(result.index.margins) else ""
+        yield f"{exactly} of your {result.items.n} scores agree exactly{near}."
+
+
+def _counts(result: IndexResult) -> Iterator[str]:
+    for name, one in result.counts.items():
+        # With no spread, the mean difference is every case's.
+        alike = np.unique(one.difference, return_counts=True)[1].max()
+        if one.n >= FEWEST_FOR_FIGURES and one.n - alike >= FEWEST_FOR_A_PATTERN:
+            what, limits = "positives" if name == POSITIVE else name, interval(one.constant_limits, 1)
+            yield f"Your count of {what} differs by {signed(one.bias)} a case, with limits of {limits}."
+
+
 def _standing(mistakes: Mistakes, result: IndexResult) -> Iterator[str]:
     agreement = result.agreement
     if isinstance(agreement, Graded):
         # Not how many are higher and lower: with none lower, every lowest grade is known to be right.
         yield f"{agreement.exact} of your {agreement.n} grades are the same as the standard."
+        yield from _counts(result)
     elif isinstance(agreement, Measured):
         mean = explain.amount(result.index, signed(agreement.bias, explain.decimals(agreement)))
         yield (
@@ -126,7 +165,7 @@ def _standing(mistakes: Mistakes, result: IndexResult) -> Iterator[str]:
         if agreement.tolerance:
             within, tolerance = agreement.cases_within, exact(agreement.tolerance)
             yield f"You are within ±{tolerance} on {within} of your {agreement.n} cases."
-        if split := mistakes.split:
+        if (split := mistakes.split) and explain.rests_on_spread(result.index):
             lean, slope, scatter = (percent(split.share(part)) for part in split.parts)
             yield f"Your error is {lean} lean, {slope} slope and {scatter} scatter."
 
@@ -134,8 +173,8 @@ def _standing(mistakes: Mistakes, result: IndexResult) -> Iterator[str]:
 def _kind_of_error(mistakes: Mistakes, result: IndexResult, causes: list[Pointer]) -> list[str]:
     """The largest part, and any other that a missed criterion is about."""
     split, missed = mistakes.split, {one.name for one in result.criteria if not one.met}
-    if split is None or (mistakes.transparent and not missed):
-        return []
+    if split is None or (not missed and (mistakes.transparent or result.bands)):
+        return [REPEATS] * ("max_tem" in missed)
     kinds = {"lean": LEAN[split.mean > 0], "slope": SLOPE[split.gradient > 0], "scatter": SCATTER}
     # A lean that comes from one component or item is no lean overall.
     leans = {part.name: part.bias for part in result.components}
@@ -164,11 +203,10 @@ def _items(mistakes: Mistakes, result: IndexResult) -> Iterator[Pointer]:
         return
     errors = mistakes.by_round[0]
     known = np.asarray(items.item_n) >= FEWEST_FOR_A_PATTERN
-    close = (
-        100 * (errors == 0).sum(axis=0) / np.maximum(items.item_n, 1)
-        if index.nominal
-        else items.item_percent_within
-    )
+    if gathered(frame) != frame.items:  # a surface among so many is weakest by chance
+        return
+    close = 100 - 100 * mistakes.missed[0].sum(axis=0) / np.maximum(items.item_n, 1)
+    close = close if index.nominal else items.item_percent_within
     shares = np.where(known, close, 100)
     needed = index.min_percent_within_item or index.min_percent_within or 0
     for rank, at in enumerate(np.argsort(shares, kind="stable")[:MOST_ITEMS]):

@@ -12,7 +12,7 @@ from importlib.metadata import version
 import numpy as np
 
 from calib.agreement.measured import Measured
-from calib.report.explanations import amount, rule_in_words
+from calib.report.explanations import amount, rule_in_words, standard_in_words
 from calib.session.frame import IndexScores
 from calib.session.results import Assessment
 from calib.wording import count, exact, listing
@@ -67,7 +67,9 @@ def _bland_altman(assessment: Assessment, measured: list[IndexScores]) -> list[C
         ),
         ChecklistItem("Bias, as a figure and drawn", "In each index's table, and in each Bland–Altman plot."),
         ChecklistItem("Precision of the bias", f"{IN_FULL}: the SD and a 95% t interval."),
-        ChecklistItem("Limits, as figures and drawn", "In each index's table and chart."),
+        ChecklistItem(
+            "Limits, as figures and drawn", f"{IN_FULL}, and with a tolerance in the index's table and chart."
+        ),
         ChecklistItem("Precision of the limits", f"{IN_FULL}: 95% intervals, with their method."),
         ChecklistItem("Range of the cases", _each(measured, _range)),
         ChecklistItem("Dependence between scores", _each(measured, _dependence)),
@@ -124,7 +126,10 @@ def _structure(scores: IndexScores) -> str:
     cases += f" of {len(frame.items)} items" if frame.has_items else ""
     cases += f" (after {len(frame.excluded)} excluded)" if frame.excluded else ""
     raters, rounds = count(len(scores.trainees), "rater"), count(len(frame.rounds), "round")
-    return f"{raters} and one standard, {cases}, {rounds}"
+    standard = (
+        f", each against {standard_in_words(frame.index)}" if frame.index.standard else " and one standard"
+    )
+    return f"{raters}{standard}, {cases}, {rounds}"
 
 
 def _repeatability(scores: IndexScores) -> str:

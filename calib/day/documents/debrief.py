@@ -11,7 +11,7 @@ from calib.session.findings import cases_named
 from calib.session.results import Assessment, IndexResult, TraineeResult
 from calib.wording import exact
 
-USUAL_TO_REVISIT, MOST_TO_REVISIT = 5, 10
+USUAL_TO_REVISIT, MOST_TO_REVISIT, MOST_ITEMS = 5, 10, 15
 
 
 @dataclass(frozen=True)
@@ -26,30 +26,30 @@ def debriefs(assessment: Assessment, trainee: TraineeResult) -> list[Debrief]:
     shown = []
     for name, result in trainee.indices.items():
         scores = assessment.scores.get(name)
-        own = scores and scores.trainees.get(trainee.trainee)
         if result.verdict == "review":
             shown.append(
                 Debrief(result, ["Settle the findings about this sheet before the debrief."], [], [])
             )
-        elif not (scores and own and result.agreement):
+        elif not (scores and result.sat):
             shown.append(
                 Debrief(result, [result.why_incomplete or "There are no scores to go over."], [], [])
             )
         else:
-            mistakes = Mistakes(scores, own)
+            mistakes = Mistakes(scores, trainee.trainee)
             lines = advice(mistakes, result, figures=True, secret=False).lines
             shown.append(Debrief(result, _notes(result), lines, to_revisit(mistakes)))
     return shown
 
 
 def _notes(result: IndexResult) -> list[str]:
-    rows = [] if result.why_incomplete else explain.criterion_rows(result)
-    notes = [f"Missed “{row.asked}”. {row.result}." for row in rows if not row.met]
+    notes = [] if result.why_incomplete else explain.missed_in_words(result)
     return notes + [f"There is no score for {cases_named(result.unscored, 12)}."] * bool(result.unscored)
 
 
 def to_revisit(mistakes: Mistakes) -> list[list[str]]:
     """The furthest cases first, each in its worst round. Every one beyond the tolerance, up to a pageful."""
+    if mistakes.by_item:
+        return _items_to_revisit(mistakes)
     frame, errors = mistakes.scores.frame, np.nan_to_num(mistakes.by_round)
     index = frame.index
     by_round = (errors != 0).sum(axis=2) if index.nominal else np.abs(errors).sum(axis=2)
@@ -65,21 +65,42 @@ def to_revisit(mistakes: Mistakes) -> list[list[str]]:
     return [row[:columns] for row in [header, *rows]] if rows else []
 
 
-def _row(mistakes: Mistakes, at: int, case: int, letters: tuple[np.ndarray, np.ndarray]) -> list[str]:
-    """A case with items is shown by its furthest item."""
-    frame, errors = mistakes.scores.frame, np.nan_to_num(mistakes.by_round[at, case])
-    item = int(np.abs(errors).argmax())
-    given, error = mistakes.own.values[at, case, item], errors[item]
-    grades = (
-        frame.shown(value) + ("" if at else side[case, item])
-        for value, side in zip((given - error, given), letters, strict=True)
+def _items_to_revisit(mistakes: Mistakes) -> list[list[str]]:
+    """The first round's misses: critical items first, then the furthest out or the positives missed."""
+    index, missed = mistakes.scores.frame.index, mistakes.missed[0]
+    critical = np.array([item.critical for item in index.items.values()] or [False] * missed.shape[1])
+    side, (cases, items) = mistakes.side[0][missed], np.nonzero(missed)
+    sizes = np.abs(side) - side / 2 if index.nominal else np.abs(mistakes.by_round[0][missed])
+    ranked = np.lexsort((-sizes, ~critical[items]))[:MOST_ITEMS]
+    letters = mistakes.letters(mistakes.scores.standard), mistakes.letters(mistakes.own)
+    rows = [
+        _row(mistakes, 0, cases[at], letters, items[at])[:4] + ["Critical"] * int(critical[items[at]])
+        for at in ranked
+    ]
+    heading = (
+        f"To revisit: {len(rows)} of {len(cases)} misses"
+        if cases[MOST_ITEMS:].size
+        else "Case and item to revisit"
     )
+    columns = max(map(len, rows), default=0)
+    header = [heading, "Standard", "Trainee", "Difference", "Item"]
+    return [[*row, ""][:columns] for row in [header, *rows]] if rows else []
+
+
+def _row(
+    mistakes: Mistakes, at: int, case: int, letters: tuple[np.ndarray, np.ndarray], item: int | None = None
+) -> list[str]:
+    """A case with items is shown by its furthest item, unless one is given."""
+    frame, errors = mistakes.scores.frame, np.nan_to_num(mistakes.by_round[at, case])
+    item = int(np.abs(errors).argmax()) if item is None else item
+    given = mistakes.own.values[at, case, item]
+    both = mistakes.right_answer(at, case, item), frame.shown(given)
+    grades = (text + ("" if at else side[case, item]) for text, side in zip(both, letters, strict=True))
     where = [frame.cases[case], frame.items[item] * frame.has_items]
     where.append(f"round {frame.rounds[at]}" * (len(frame.rounds) > 1))
     parts = np.nan_to_num(mistakes.own.components - mistakes.scores.standard.components)[case, item]
     parts, part = parts[: len(frame.index.components)], ""  # without the sums of pairs
-    if not at and parts.any():
+    if not at and parts.any() and not frame.index.standard:
         furthest = int(np.abs(parts).argmax())
         part = f"{list(frame.index.components)[furthest]} {exact(parts[furthest], signed=True)}"
-    difference = "differs" if frame.index.nominal else exact(error, signed=True)
-    return [", ".join(filter(None, where)), *grades, difference, part]
+    return [", ".join(filter(None, where)), *grades, mistakes.difference(at, case, item), part]

@@ -67,7 +67,7 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
     indices = [_index_feedback(assessment, trainee, one) for one in result.indices.values()]
     return Feedback(
         name=trainee.name,
-        occasion=" · ".join(filter(None, [trainee.id and f"ID {trainee.id}", occasion(assessment)])),
+        occasion=" · ".join(filter(None, [trainee.id and f"ID {trainee.id}", occasion(assessment, trainee)])),
         verdict=result.verdict,
         headline="This was practice. " * settings.practice + _headline(result),
         summary=summary,
@@ -77,9 +77,10 @@ def feedback(assessment: Assessment, result: TraineeResult) -> Feedback:
     )
 
 
-def occasion(assessment: Assessment, *, title: bool = True) -> str:
+def occasion(assessment: Assessment, trainee: Trainee | None = None, *, title: bool = True) -> str:
     settings = assessment.session.settings
-    date = settings.date and long_date(settings.date)
+    day = (trainee and trainee.date) or settings.date
+    date = day and long_date(day)
     parts = title and settings.title, settings.practice and "Practice", date, settings.trainer
     return " · ".join(part for part in parts if part)
 
@@ -115,6 +116,13 @@ def _glossary(result: TraineeResult, indices: list[IndexFeedback]) -> list[str]:
         "Gwet's AC is agreement on grades after allowing for chance, where 1 is perfect.": any(
             index.min_gwet is not None for index in shown
         ),
+        "Sensitivity is the share of the standard's positives that you found, and specificity the share of "
+        "its negatives that you left negative.": any(
+            (index.min_sensitivity, index.min_specificity) != (None, None) for index in shown
+        ),
+        "Limits of a count are the range in which 19 of 20 of its differences are expected to fall.": any(
+            result.indices[one.name].counts for one in indices if one.criteria
+        ),
         "The technical error is how much your own scores of one case usually vary.": any(
             index.max_tem is not None for index in shown
         ),
@@ -138,46 +146,62 @@ def _headline(result: TraineeResult) -> str:
 def _index_feedback(assessment: Assessment, trainee: Trainee, result: IndexResult) -> IndexFeedback:
     bare = IndexFeedback(result.name, result.index.title or "", result.verdict, _notes(result))
     agreement, share = result.agreement, assessment.session.settings.shows_standard
-    if result.verdict == "review" or agreement is None:
+    if result.verdict == "review" or not result.sat:
         return bare
     scores = assessment.scores[result.name]
-    mistakes = Mistakes(scores, scores.trainees[trainee])
-    figures = share or (agreement.n >= FEWEST_FOR_FIGURES and not mistakes.transparent)
+    mistakes = Mistakes(scores, trainee)
+    compared = agreement.n if agreement else 0
+    figures = share or (compared >= FEWEST_FOR_FIGURES and not mistakes.transparent)
     if result.why_incomplete and not figures:
         return bare
     said = advice(mistakes, result, figures=figures, secret=not share)
     feedback = replace(
         bare,
-        criteria=explain.criterion_rows(result)
-        if share
-        else rule_rows(result, figures=not mistakes.transparent),
-        advice=said.lines,
+        criteria=explain.criterion_rows(result) if share else rule_rows(result, mistakes),
+        advice=said.lines + _between_rounds(result) + _bands(result),
         practise=bool(said.practise),
     )
     if not figures:
         why = "Some figures are left out, because with your own scores they could give away the standard."
         return replace(feedback, method=why)
-    if isinstance(agreement, Measured) and agreement.n >= FEWEST_FOR_FIGURES:
+    if (
+        isinstance(agreement, Measured)
+        and compared >= FEWEST_FOR_FIGURES
+        and explain.rests_on_spread(result.index)
+    ):
         method = about_the_limits(agreement, result.index.method)
         feedback = replace(feedback, chart=limits_chart(result, agreement), method=method)
     return replace(
         feedback,
         notes=bare.notes + _about_the_figures(result),
-        advice=said.lines + _between_rounds(result),
         components=component_rows(result),
-        items=item_rows(scores, result, secret=not share),
-        shared=case_details(scores, trainee, result, width=THIRD, who="You") if share else None,
+        items=item_rows(mistakes, result, secret=not share),
+        shared=case_details(mistakes, result, width=THIRD, who="You") if share else None,
         revisit=to_revisit(mistakes) if share else [],
     )
 
 
 def _between_rounds(result: IndexResult) -> list[tuple[str, str]]:
+    if twice := result.duplicates:
+        kappa = number(twice.kappa[result.index.weighting].value)
+        return [
+            (
+                "Duplicates",
+                f"You gave the same grade again {twice.exact} times in {twice.n}, a kappa of {kappa}.",
+            )
+        ]
     if result.repeats is None:
         return []
     apart = explain.amount(result.index, number(result.repeats.rater.repeatability))
     return [
         ("Between rounds", f"When you score the same thing twice, you are within {apart} 19 times in 20.")
     ]
+
+
+def _bands(result: IndexResult) -> list[tuple[str, str]]:
+    names = {"tem": "technical error", "bias": "mean difference"}
+    graded = [f"Your {names[figure]} is graded “{band}”." for figure, band in result.bands.items() if band]
+    return [("Bands", " ".join(graded))] * bool(graded)
 
 
 def _notes(result: IndexResult) -> list[str]:
@@ -188,6 +212,12 @@ def _notes(result: IndexResult) -> list[str]:
     elif result.verdict == "review":
         return ["Something on the sheet needs a second look, so there is no verdict yet. This is not a fail."]
     notes.append(result.why_incomplete)
+    if result.index.standard:
+        notes.append(
+            f"The standard here is {explain.standard_in_words(result.index)}, without your own scores."
+        )
+    if result.stopped:
+        notes.append("This was a short test, settled after {} of its {} cases.".format(*result.stopped))
     if result.unscored and not result.why_incomplete:
         notes.append("You left some cases unscored, and were judged on the rest.")
     if result.with_all_cases:

@@ -39,7 +39,7 @@ def grade_pointers(mistakes: Mistakes, *, secret: bool) -> Iterator[Pointer]:
     names = np.array(frame.index.categories)
     truth, given = (
         np.where(np.isnan(error), "", names[np.nan_to_num(side).astype(int)])
-        for side in (mistakes.scores.truth, mistakes.own.values[0])
+        for side in (mistakes.own.values[0] - error, mistakes.own.values[0])
     )
     if usual := _usual(wrong, given, truth, secret):
         own, right = usual

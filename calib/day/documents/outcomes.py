@@ -7,25 +7,28 @@ import numpy as np
 from calib.agreement.checks import ALPHA
 from calib.agreement.limits import at_most
 from calib.agreement.measured import Measured
+from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
 from calib.report import explanations as explain
 from calib.report.agreement_charts import tolerance_band
 from calib.report.charts import Axis, Chart
 from calib.report.marks import GREEN, GREY, INK, ORANGE, RED, Boxes, Mark, Points, Rule
 from calib.session.criteria import Criterion
+from calib.session.indices import POSITIVE
+from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult
 from calib.session.tolerance import far_out_share
 from calib.wording import exact
 
 STEPS = 12  # to the tolerance, on the chart
 
-# The largest difference is one case's. A sensitivity of 1 says that every case scored negative is negative.
-NO_FIGURE = {
+IN_WORDS = {
     "max_difference": ("No score was that far out.", "At least one score was further out than that."),
     "min_sensitivity": ("You found enough of those cases.", "You missed too many of those cases."),
     "min_specificity": (
-        "You put few enough other cases that high.",
-        "You put too many other cases that high.",
+        "You scored few enough others that way.",
+        "You scored too many others that way.",
     ),
+    "critical": ("You missed none.", "You missed at least one."),
 }
 WITHHELD = "Your scores meet this.", "Your scores do not meet this."
 TOO_WIDE = {
@@ -45,23 +48,45 @@ LIMITS_ARE = {
 }
 
 
-def rule_rows(result: IndexResult, *, figures: bool) -> list[explain.CriterionRow]:
+def rule_rows(result: IndexResult, mistakes: Mistakes) -> list[explain.CriterionRow]:
     rows = []
-    for criterion, row in zip(result.criteria, explain.criterion_rows(result), strict=True):
+    for criterion, row in zip(result.criteria, explain.criterion_rows(result, name_cases=False), strict=True):
         if criterion.name == "limits" and isinstance(result.agreement, Measured):
-            words = _limits(result, result.agreement, criterion, figures)
-        elif criterion.name in NO_FIGURE or not (figures or _counts_near_scores(result, criterion)):
-            words = NO_FIGURE.get(criterion.name, WITHHELD)[not criterion.met]
-        else:
+            words = _limits(result, result.agreement, criterion, not mistakes.transparent)
+        elif _tells_no_score(result, criterion, mistakes):
             words = row.result
+        else:
+            words = IN_WORDS.get(criterion.name, WITHHELD)[not criterion.met]
         rows.append(explain.CriterionRow(row.asked, words, row.met))
     return rows
 
 
-def _counts_near_scores(result: IndexResult, criterion: Criterion) -> bool:
-    """Such a count tells no score exactly, even if it is all of them."""
-    near = criterion.name.startswith("min_percent_within") and bool(result.index.within)
-    return near or criterion.name in ("outliers", "short_outliers")
+def _tells_no_score(result: IndexResult, criterion: Criterion, mistakes: Mistakes) -> bool:
+    """Whether the criterion's figure, with the trainee's own scores, leaves every case's standard open."""
+    name, index, asked = criterion.name, result.index, CRITERIA.get(criterion.name)
+    if name in ("outliers", "short_outliers", "max_tem", "min_repeat_kappa"):
+        return True  # a count of far scores, or the trainee against themself
+    if name in ("min_sensitivity", "min_specificity"):
+        # A sensitivity of 1 says that every case scored negative is negative.
+        table = mistakes.scores.judgement.grades.confusion[
+            list(mistakes.scores.trainees).index(mistakes.trainee)
+        ]
+        positive = np.isin(np.arange(len(table)), index.counted.get(POSITIVE, [1]))
+        of_kind = table[positive == (name == "min_sensitivity")]
+        fewest = min(of_kind[:, positive].sum(), of_kind[:, ~positive].sum())
+        return bool(fewest >= FEWEST_FOR_A_PATTERN) and not (mistakes.transparent or index.each_case)
+    if name == "critical":
+        return mistakes.cases >= FEWEST_FOR_FIGURES and criterion.value < mistakes.cases / 2
+    if name.startswith("min_percent_within") and all(index.margins):
+        return True  # a count of near scores tells none exactly, even if it is all of them
+    one_case = bool(asked and asked.by_case and index.each_case)
+    if asked and asked.shown == "percent" and mistakes.by_item:
+        return mistakes.can_be_counted and not (one_case and criterion.value == 0)
+    if name in ("min_kappa", "min_gwet") and mistakes.can_be_counted:
+        return True
+    if name == "max_count_bias" and not criterion.value and result.counts and not result.counts[POSITIVE].sd:
+        return False
+    return not (name == "max_difference" or one_case or mistakes.transparent)
 
 
 def _limits(result: IndexResult, agreement: Measured, criterion: Criterion, figures: bool) -> str:

@@ -61,7 +61,12 @@ class Documents:
             return None
         printed = result.certificate.printed
         indices = [
-            dict(passed, name=name, rule=rule_in_words(result.indices[name].index))
+            dict(
+                passed,
+                name=name,
+                rule=rule_in_words(result.indices[name].index),
+                standard=passed.rule.get("standard"),
+            )
             for name, passed in printed.indices.items()
         ]
         facts = dict(printed, indices=indices, code=result.certificate.code, expires=printed.expires)

@@ -2,31 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from calib.agreement.coefficients import ratio
-from calib.agreement.graded import Graded
 from calib.agreement.items import case_totals
 from calib.agreement.limits import at_most
-from calib.agreement.measured import Measured
 from calib.arrays import Bools, Floats
+from calib.day.documents.by_item import item_chart, worst_items
 from calib.day.documents.mistakes import Mistakes
-from calib.report.agreement_charts import bars, tolerance_band
+from calib.day.documents.standing import ROW_HEIGHT, standing
+from calib.report.agreement_charts import bars
 from calib.report.charts import FULL, Axis, Chart
 from calib.report.marks import (
     BLUE,
-    DASHED,
-    GREEN,
-    GREY,
     INK,
     LIGHT,
     ORANGE,
     Boxes,
     Mark,
     Points,
-    Rule,
-    Segments,
 )
 from calib.session.criteria import Judgement
 from calib.session.frame import Frame, IndexScores
@@ -34,35 +30,37 @@ from calib.session.results import IndexResult
 from calib.wording import NO_VALUE, exact, listing, number, percent, signed
 
 TRAINEES_A_CHART = 50
-ROW_HEIGHT = 13
 HARDEST = 5
 THIN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class RoomCharts:
-    standing: list[Chart]
+    standing: list[list[Chart]]  # for each page of trainees
     maps: list[Chart]
     hardest: list[list[str]]  # with a header
     coverage: Chart
     coverage_notes: list[str]
+    by_item: Chart | None
+    worst_items: list[list[str]]  # with a header
 
 
 def room(scores: IndexScores, results: dict[str, IndexResult]) -> RoomCharts:
     names = [trainee.name for trainee in scores.trainees]
-    errors = _errors(scores)
+    everyone = [Mistakes(scores, trainee) for trainee in scores.trainees]
+    errors, by_item = _errors(everyone), everyone[0].by_item
     standard = case_totals(scores.truth, scores.truth)[0]
     # One rotated sheet would make any case look hard.
-    settled = errors[[results[name].computed_verdict != "review" for name in names]]
-    described = {name: result for name, result in results.items() if result.agreement}
+    unheld = [results[name].computed_verdict != "review" for name in names]
+    settled, with_items = errors[unheld], list(compress(everyone, unheld)) * scores.frame.has_items
+    darkest = _darkest(scores, settled, by_item)
     return RoomCharts(
-        [_standing(chunk, [described[name] for name in chunk]) for _, chunk in _chunks(list(described))],
-        [
-            _error_map(scores, chunk, errors[rows], _darkest(scores, settled))
-            for rows, chunk in _chunks(names)
-        ],
-        _hardest(scores, standard, settled),
-        *_coverage(scores, standard),
+        [standing({name: results[name] for name in chunk}) for _, chunk in _chunks(list(results))],
+        [_error_map(scores, chunk, errors[rows], darkest, by_item) for rows, chunk in _chunks(names)],
+        _hardest(scores, standard, settled, by_item),
+        *_coverage(scores, scores.truth if by_item or scores.frame.index.graded else standard, by_item),
+        item_chart(with_items) if with_items else None,
+        worst_items(with_items) if with_items else [],
     )
 
 
@@ -72,14 +70,11 @@ def _chunks(names: list[str]) -> Iterator[tuple[slice, list[str]]]:
         yield rows, names[rows]
 
 
-def _errors(scores: IndexScores) -> Floats:
-    """[trainees, cases], each from its worst round. For grades, the mean over a case's items; if nominal,
-    the share wrong."""
-    index, everyone = scores.frame.index, [Mistakes(scores, own) for own in scores.trainees.values()]
-    if index.graded:
-        steps = np.array([one.by_round for one in everyone])
-        steps = np.abs(np.sign(steps)) if index.nominal else steps
-        errors = ratio(np.nansum(steps, axis=3), (~np.isnan(steps)).sum(axis=3))
+def _errors(everyone: list[Mistakes]) -> Floats:
+    """[trainees, cases], each from its worst round. With items or categories, the share that is missed."""
+    if everyone[0].by_item or everyone[0].scores.frame.index.nominal:
+        missed = np.array([one.missed.sum(axis=2) for one in everyone])
+        errors = ratio(missed, np.array([(~np.isnan(one.by_round)).sum(axis=2) for one in everyone]))
     else:
         errors = np.array([one.totals for one in everyone])
     worst = np.nan_to_num(np.abs(errors), nan=-1).argmax(axis=1, keepdims=True)
@@ -94,55 +89,17 @@ def _bound(frame: Frame) -> float | None:
     return index.tolerance or index.max_difference or (None if frame.has_items else index.within or None)
 
 
-def _darkest(scores: IndexScores, errors: Floats) -> float:
-    """With no bound on a case, or where a case is a mean of grades, the room's errors set the shades."""
+def _darkest(scores: IndexScores, errors: Floats, by_item: bool) -> float:
+    """With no bound on a case, or where a case is a share of items, the room's errors set the shades."""
     frame, sizes = scores.frame, np.abs(errors[np.nan_to_num(errors) != 0])
-    bound = None if frame.index.graded and frame.has_items else _bound(frame)
+    bound = None if by_item else _bound(frame)
     return bound or (float(np.quantile(sizes, 0.9)) if sizes.size else 1)
 
 
-def _standing(names: Sequence[str], results: Sequence[IndexResult]) -> Chart:
-    index, rows, height = results[0].index, np.arange(len(names)), 44 + ROW_HEIGHT * len(names)
-    marks: list[Mark]
-    if index.graded:
-        use_gwet = index.min_kappa is None and index.min_gwet is not None
-        graded = [result.agreement for result in results if isinstance(result.agreement, Graded)]
-        kappas = [(one.gwet if use_gwet else one.kappa)[index.weighting] for one in graded]
-        low, high = np.transpose([kappa.ci for kappa in kappas])
-        marks = [
-            Segments(low, high, rows, rows, label="95% interval"),
-            Points([kappa.value for kappa in kappas], rows, "diamond", colour=INK, label="Estimate"),
-        ]
-        if (bar := index.min_gwet if use_gwet else index.min_kappa) is not None:
-            marks.append(Rule(x=bar, colour=GREEN, dash=DASHED, label=f"Needed: {exact(bar)}"))
-        title, axis = (
-            "Everyone's agreement",
-            Axis(f"{'Gwet’s AC' if use_gwet else 'Kappa'}, {index.weighting}", high=1.02),
-        )
-    else:
-        measured = [result.agreement for result in results if isinstance(result.agreement, Measured)]
-        limits = [one.limits.at(one.average) for one in measured]
-        widest = np.transpose([(lower.min(), upper.max()) for lower, upper in limits])
-        typical = np.transpose([(lower.mean(), upper.mean()) for lower, upper in limits])
-        marks = [
-            *tolerance_band(index.tolerance, upright=True),
-            Rule(x=0, colour=GREY, width=0.8),
-            Segments(
-                widest[0], widest[1], rows, rows, colour=ORANGE, width=1, label="Limits at their widest"
-            ),
-            Segments(typical[0], typical[1], rows, rows, colour=ORANGE, width=5, label="At the mean score"),
-            Points([one.bias for one in measured], rows, "diamond", colour=INK, label="Mean difference"),
-        ]
-        # One wild sheet must not squeeze everyone else into a line.
-        reach = (
-            min(1.05 * max(np.abs(widest).max(), index.tolerance or 0), 3 * (index.tolerance or np.inf)) or 1
-        )
-        title, axis = "Everyone's 95% limits of agreement", Axis("Trainee − standard", -reach, reach)
-    return Chart(title, axis, Axis(categories=names), marks, width=FULL, height=height)
-
-
-def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, darkest: float) -> Chart:
-    index, bound = scores.frame.index, _bound(scores.frame)
+def _error_map(
+    scores: IndexScores, names: Sequence[str], errors: Floats, darkest: float, by_item: bool
+) -> Chart:
+    index, bound = scores.frame.index, None if by_item else _bound(scores.frame)
     beyond = ~at_most(np.abs(errors), bound or np.inf) & ~np.isnan(errors)
     marks: list[Mark] = []
 
@@ -161,7 +118,10 @@ def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, darkes
                 )
             )
 
-    for sign, colour, word in ((1, ORANGE, "Differs" if index.nominal else "High"), (-1, BLUE, "Low")):
+    for sign, colour, word in (
+        (1, ORANGE, "Items missed" if by_item else "Differs" if index.nominal else "High"),
+        (-1, BLUE, "Low"),
+    ):
         side = sign * errors
         tiles((side > darkest / 3) & (side <= 2 * darkest / 3), colour, 0.25)
         tiles((side > 2 * darkest / 3) & ~beyond, colour, 0.55, word)
@@ -172,30 +132,40 @@ def _error_map(scores: IndexScores, names: Sequence[str], errors: Floats, darkes
         rows, cases = np.nonzero(beyond)
         marks.append(Points(cases, rows, "cross", 2.2, colour=INK, width=1, label=far))
     axes = Axis("Case", categories=scores.frame.cases), Axis(categories=names)
-    caption = "Darker is further out. A marked row points to a trainee, and a marked column to a case."
+    caption = "Darker is more items missed." if by_item else "Darker is further out."
+    caption += " A marked row points to a trainee, and a marked column to a case."
     caption += " Each case is shown in its worst round." * (len(scores.frame.rounds) > 1)
     return Chart("Errors by trainee and case", *axes, marks, caption, FULL, 44 + ROW_HEIGHT * len(names))
 
 
-def _hardest(scores: IndexScores, standard: Floats, errors: Floats) -> list[list[str]]:
+def _hardest(scores: IndexScores, standard: Floats, errors: Floats, by_item: bool) -> list[list[str]]:
     frame, scored = scores.frame, (~np.isnan(errors)).sum(axis=0)
     size, bias = (ratio(np.nansum(values, axis=0), scored) for values in (np.abs(errors), errors))
+    hardest = [case for case in np.argsort(-size, kind="stable")[:HARDEST] if size[case] > 0]
+    if by_item:
+        return [
+            ["Hardest cases", "Items missed"],
+            *([f"Case {frame.cases[at]}", percent(size[at])] for at in hardest),
+        ]
     rows = [["Hardest cases", "Standard", "Mean error size", "Mean difference"]]
-    for case in np.argsort(-size, kind="stable")[:HARDEST]:
-        if size[case] > 0:
-            truth = NO_VALUE if frame.index.graded and frame.has_items else frame.shown(standard[case])
-            figures = (
-                [percent(size[case]), NO_VALUE]
-                if frame.index.nominal
-                else [number(size[case], 1), signed(bias[case], 1)]
-            )
-            rows.append([f"Case {frame.cases[case]}", truth, *figures])
+    for case in hardest:
+        ends = (
+            () if frame.has_items or frame.index.standard else scores.standard.ranges.get((int(case), 0), ())
+        )
+        truth = " to ".join(map(frame.shown, ends or [standard[case]]))
+        figures = [number(size[case], 1), signed(bias[case], 1)]
+        rows.append(
+            [
+                f"Case {frame.cases[case]}",
+                truth,
+                *([percent(size[case]), NO_VALUE] if frame.index.nominal else figures),
+            ]
+        )
     return rows
 
 
-def _coverage(scores: IndexScores, standard: Floats) -> tuple[Chart, list[str]]:
+def _coverage(scores: IndexScores, values: Floats, by_item: bool) -> tuple[Chart, list[str]]:
     index = scores.frame.index
-    values = scores.truth if index.graded else standard
     values = values[~np.isnan(values)]
     if index.graded:
         counts, at = (
@@ -219,12 +189,19 @@ def _coverage(scores: IndexScores, standard: Floats) -> tuple[Chart, list[str]]:
             if share <= THIN_SHARE
         ]
         spread = (
-            f"Few cases lie in the {listing(thin)} third of that span."
+            f"Few {'scores' if by_item else 'cases'} lie in the {listing(thin)} third of that span."
             if thin
-            else "Each third of that span has its share of cases."
+            else "Each third of that span has its share."
         )
         notes = [f"The standard runs from {exact(values.min())} to {exact(values.max())}. {spread}"]
     one_answer = np.where(np.isnan(scores.truth), np.nan, np.nanquantile(scores.truth, 0.5, method="lower"))
-    if Judgement(index, scores.truth, np.array([[one_answer, one_answer]])).passed[0]:
+    acceptable = None if scores.acceptable is None or index.standard else scores.acceptable[:, :1]
+    if Judgement(index, scores.truth, np.array([[one_answer, one_answer]]), None, acceptable).passed[0]:
         notes.append("These cases are too alike: writing the same score for every case would pass.")
-    return Chart("What the cases cover", axis, Axis("Cases", 0, whole=True), [mark], height=120), notes
+    return Chart(
+        "What the cases cover",
+        axis,
+        Axis("Scores" if by_item else "Cases", 0, whole=True),
+        [mark],
+        height=120,
+    ), notes

@@ -1,6 +1,7 @@
 """The tabs of results.xlsx."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
@@ -16,7 +17,7 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
     results = [(t.name, result) for t in assessment.trainees for result in t.indices.values()]
     tabs: dict[str, list[Row]] = {
         "Verdicts": list(_verdicts(assessment)),
-        "Criteria": [["Trainee", "Index", "Criterion", "Rule", "Value", "Limit", "Met"]],
+        "Criteria": [["Trainee", "Index", "Criterion", "Rule", "Value", "Limit", "Met", "Missed on cases"]],
         "Measured": [
             [
                 "Trainee",
@@ -49,18 +50,36 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
                 "Kappa low",
                 "Kappa high",
                 "Gwet's AC",
+                "Sensitivity",
+                "Specificity",
+                "Duplicates",
+                "Duplicate kappa",
             ]
+        ],
+        "Counts": [["Trainee", "Index", "Count", "Cases", "Bias", "SD", "Lower limit", "Upper limit"]],
+        "Bands": [["Trainee", "Index", "Figure", "Band"]],
+        "Teams": [["Index", "TEM within observers", "TEM between observers", "Total TEM", "Reliability"]],
+        "Measurers": [
+            ["Measurer", "Index", "TEM", "Reliability", "Bias from supervisor", "Bias from median"]
         ],
         "Findings": [["ID", "Kind", "Trainee", "Index", "Holds the verdict", "Dismissed", "Message"]],
         "Log": [["Entry", "Time", "By", "What", "Reason"]],
     }
     for name, result in results:
         for c, row in zip(result.criteria, criterion_rows(result), strict=True):
-            tabs["Criteria"].append([name, result.name, c.name, row.asked, c.value, c.limit, c.met])
+            cases = ", ".join(result.missed_cases.get(c.name, ())) or None
+            tabs["Criteria"].append([name, result.name, c.name, row.asked, c.value, c.limit, c.met, cases])
+        for counted, one in result.counts.items():
+            tabs["Counts"].append([name, result.name, counted, one.n, one.bias, one.sd, *one.constant_limits])
+        tabs["Bands"] += ([name, result.name, *band] for band in result.bands.items())
         if result.agreement:
             tabs["Graded" if result.index.graded else "Measured"].append(
                 [name, result.name, *_statistics(result)]
             )
+    for index, team in assessment.teams.items():
+        tabs["Teams"].append([index, team.within_tem, team.between_tem, team.total_tem, team.reliability])
+        people = [("Supervisor", team.supervisor), *team.raters.items()]
+        tabs["Measurers"] += ([who, index, *astuple(own)] for who, own in people if own)
     for f in assessment.findings:
         tabs["Findings"].append([f.id, f.kind, f.trainee, f.index, f.holds, bool(f.dismissal), f.message])
     tabs["Log"] += (
@@ -82,7 +101,19 @@ def results_tabs(assessment: Assessment) -> dict[str, list[Row]]:
 
 def _verdicts(assessment: Assessment) -> Iterator[Row]:
     names = list(assessment.indices)
-    yield ["Trainee", "ID", "Attempt", "Verdict", *names, "Certificate", "Expires", "Ruled", "Borderline"]
+    yield [
+        "Trainee",
+        "ID",
+        "Attempt",
+        "Verdict",
+        *names,
+        "Certificate",
+        "Expires",
+        "Ruled",
+        "Borderline",
+        "Group",
+        "Date",
+    ]
     for result in assessment.trainees:
         own, certificate = result.indices, result.certificate
         yield [
@@ -92,6 +123,7 @@ def _verdicts(assessment: Assessment) -> Iterator[Row]:
             ", ".join(f"{name} (computed: {one.computed_verdict})" for name, one in own.items() if one.ruling)
             or None,
             ", ".join(name for name, one in own.items() if one.borderline) or None,
+            *(result.trainee.group, result.trainee.date or assessment.session.settings.date),
         ]
 
 
@@ -122,23 +154,24 @@ def _statistics(result: IndexResult) -> Row:
             kappa.value,
             *kappa.ci,
             one.gwet[weighting].value,
+            *((one.sensitivity, one.specificity) if result.index.counted else (None, None)),
+            *((twice.n, twice.kappa[weighting].value) if (twice := result.duplicates) else (None, None)),
         ]
     return []
 
 
 def _scores(scores: IndexScores) -> Iterator[Row]:
     """As they were judged: totalled and corrected."""
-    frame, raters = scores.frame, [scores.standard, *scores.trainees.values()]
-    yield ["Round", "Case", "Item", "Excluded", "Standard", *(trainee.name for trainee in scores.trainees)]
-    values = [rater.values.tolist() for rater in raters]
+    frame, room = scores.frame, scores.frame.index.standard
+    heading = f"The room's {room}" if room else "Standard"
+    yield ["Round", "Case", "Item", "Excluded", heading, *(trainee.name for trainee in scores.trainees)]
+    values = [one.tolist() for one in (scores.reference, *scores.rounds)]
     for r, number in enumerate(frame.rounds):
         for c, case in enumerate(frame.cases):
             for i, item in enumerate(frame.items):
-                row = [rater[r][c][i] for rater in values]
-                yield [
-                    number,
-                    case,
-                    item or None,
-                    case in frame.excluded,
-                    *(map(frame.shown, row) if frame.index.graded else row),
+                row = [
+                    frame.shown(rater[r][c][i]) if frame.index.graded else rater[r][c][i] for rater in values
                 ]
+                if not (r or room) and (ends := scores.standard.ranges.get((c, i))):
+                    row[0] = " to ".join(map(frame.shown, ends))
+                yield [number, case, item or None, case in frame.excluded, *row]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
+from calib.day.documents import tables
 from calib.day.documents.advice import unused_advice
 from calib.day.documents.debrief import Debrief, debriefs
 from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
+from calib.day.documents.mistakes import Mistakes
 from calib.day.documents.room import RoomCharts, room
 from calib.report import explanations as explain
+from calib.report.rows import Rows
 from calib.session.indices import Index
 from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
-from calib.wording import NO_VALUE, count, listing, number, percent, signed
-
-MEASURED_COLUMNS = ["Method", "Limits at mean", "Limits inside", "Mean diff.", "Largest", "Cases within"]
-GRADED_COLUMNS = ["Kappa", "Exact", "Higher", "Lower"]
+from calib.wording import NO_VALUE, count, listing
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,9 @@ class IndexOverview:
     remarks: list[tuple[str, str]]  # a trainee, and what to know about their verdict
     room: RoomCharts | None
     unused_advice: list[str]
+    groups: Rows | None
+    counts: Rows | None
+    team: tuple[list[tuple[str, str]], Rows] | None
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,19 @@ def overview(assessment: Assessment, name: str) -> IndexOverview:
     results = {
         trainee.name: trainee.indices[name] for trainee in assessment.trainees if name in trainee.indices
     }
-    columns = GRADED_COLUMNS if index.graded else MEASURED_COLUMNS
-    rows = {who: figures(result) or [NO_VALUE] * len(columns) for who, result in results.items()}
-    # An index with no tolerance has nothing for some columns.
-    used = [at for at in range(len(columns)) if any(row[at] != NO_VALUE for row in rows.values())]
+    rows = {who: tables.figures(result) if result.sat else {} for who, result in results.items()}
+    columns = list(dict.fromkeys(name for row in rows.values() for name in row if row[name] != NO_VALUE))
     has_room = scores and scores.trainees and scores.frame.counted.any()
+    team = assessment.teams.get(name)
     return IndexOverview(
         name,
         index,
         explain.rule_in_words(index),
-        [columns[at] for at in used],
-        [(who, result, [rows[who][at] for at in used]) for who, result in results.items()],
+        columns,
+        [
+            (who, result, [rows[who].get(name, NO_VALUE) for name in columns])
+            for who, result in results.items()
+        ],
         [
             (who, " ".join(said))
             for who, result in results.items()
@@ -81,40 +86,21 @@ def overview(assessment: Assessment, name: str) -> IndexOverview:
         ],
         room(scores, results) if scores and has_room else None,
         unused_advice(scores.frame) if scores else [],
+        tables.group_rows(index, results, {one.name: one.trainee.group for one in assessment.trainees}),
+        tables.count_rows(index, results),
+        team and (tables.team_facts(index, team), tables.team_rows(index, team)),
     )
-
-
-def figures(result: IndexResult) -> list[str]:
-    agreement = result.agreement
-    if isinstance(agreement, Measured):
-        return [
-            agreement.method,
-            explain.limits_text(agreement),
-            next((explain.figure(c) for c in result.criteria if c.name == "limits"), NO_VALUE),
-            signed(agreement.bias, explain.decimals(agreement)),
-            explain.against_tolerance(agreement, agreement.largest, sign=False),
-            NO_VALUE if agreement.cases_within is None else f"{agreement.cases_within} of {agreement.n}",
-        ]
-    if isinstance(agreement, Graded):
-        on_estimate = [
-            c for c in result.criteria if c.name == "min_kappa" and not result.index.on_lower_bound
-        ]
-        kappa = (
-            explain.figure(on_estimate[0])
-            if on_estimate
-            else number(agreement.kappa[result.index.weighting].value)
-        )
-        sides = [str(side) if agreement.ordered else NO_VALUE for side in (agreement.higher, agreement.lower)]
-        return [kappa, f"{agreement.exact} of {agreement.n} ({percent(agreement.exact_agreement)})", *sides]
-    return []
 
 
 def _reasons(result: IndexResult) -> list[str]:
     if result.computed_verdict != "fail":
         return []
-    rows = explain.criterion_rows(result)
-    missed = [f"Missed “{row.asked}”. {row.result}." for row in rows if not row.met]
-    if isinstance(result.agreement, Measured) and result.agreement.method != "constant":
+    missed = explain.missed_in_words(result)
+    if (
+        result.index.uses_tolerance
+        and isinstance(result.agreement, Measured)
+        and result.agreement.method != "constant"
+    ):
         missed.append(explain.why_this_method(result.agreement, result.index.method))
     return missed
 
@@ -133,7 +119,11 @@ def remarks(result: IndexResult) -> list[str]:
         )
     if result.with_all_cases and result.with_all_cases.verdict != result.computed_verdict:
         said.append(f"With the excluded cases back in, the result would be {result.with_all_cases.verdict}.")
-    if isinstance(result.agreement, Measured) and result.agreement.largest == 0:
+    if (
+        isinstance(result.agreement, Measured)
+        and result.agreement.largest == 0
+        and not (result.items and result.items.percent_exact < 100)
+    ):
         said.append("Every score is exactly the standard's. Check that this is not a copy of it.")
     if isinstance(result.agreement, Graded) and result.agreement.no_spread:
         said.append("The cases have no spread, so kappa says little about skill.")
@@ -144,18 +134,18 @@ def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]
     shown = []
     for (name, result), debrief in zip(trainee.indices.items(), debriefs(assessment, trainee), strict=True):
         scores, agreement = assessment.scores.get(name), result.agreement
-        sat = scores if scores and trainee.trainee in scores.trainees else None
+        sat = Mistakes(scores, trainee.trainee) if scores and trainee.trainee in scores.trainees else None
         shown.append(
             IndexDetail(
                 result,
-                explain.criterion_rows(result) if agreement else [],
+                explain.criterion_rows(result) if result.sat else [],
                 remarks(result),
                 explain.why_this_method(agreement, result.index.method)
-                if isinstance(agreement, Measured)
+                if isinstance(agreement, Measured) and not (sat and sat.by_item)
                 else "",
                 component_rows(result),
                 item_rows(sat, result) if sat else [],
-                case_details(sat, trainee.trainee, result) if sat else None,
+                case_details(sat, result) if sat else None,
                 debrief,
             )
         )

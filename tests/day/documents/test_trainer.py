@@ -22,10 +22,10 @@ def test_a_copy_of_the_standard_is_pointed_out(tmp_path):
     assert (name, "not a copy" in remark) == ("Dr Roe", True)
 
 
-def test_columns_that_need_a_tolerance_go_without_one(examples):
+def test_the_columns_are_the_criteria(examples):
     shown = overview(calib.check(examples / "probing-depth"), "Probing depth")
-    assert shown.columns == ["Method", "Limits at mean", "Mean diff.", "Largest"]
-    assert {len(figures) for _, _, figures in shown.rows} == {4}
+    assert shown.columns == [one.title for one in shown.index.requirements]
+    assert {len(figures) for _, _, figures in shown.rows} == {len(shown.columns)}
 
 
 def test_the_printed_report_lists_only_sheets_with_something_left_out(tmp_path):
