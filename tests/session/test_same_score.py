@@ -18,7 +18,7 @@ def test_one_score_for_every_case_does_not_pass_until_the_trainer_says_so(tmp_pa
     assessment = checked(tmp_path, "", ALIKE)
     assert verdicts(assessment) == {"Ana": "review", "Ben": "pass", "Cy": "fail"}
     [finding] = [one for one in assessment.findings if one.kind == "same_score"]
-    calib.dismiss(tmp_path, finding.id, **SIGNED)
+    calib.dismiss_finding(tmp_path, finding.id, **SIGNED)
     assert verdicts(calib.check(tmp_path))["Ana"] == "pass"
 
 

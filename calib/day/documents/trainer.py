@@ -88,7 +88,7 @@ def overview(assessment: Assessment, name: str) -> IndexOverview:
         unused_advice(scores.frame) if scores else [],
         tables.group_rows(index, results, {one.name: one.trainee.group for one in assessment.trainees}),
         tables.count_rows(index, results),
-        team and (tables.team_facts(index, team), tables.team_rows(index, team)),
+        (tables.team_facts(index, team), tables.team_rows(index, team)) if team else None,
     )
 
 
