@@ -101,7 +101,7 @@ def concordance(values: Floats, reference: Floats) -> Floats:
 def is_measured(values: Floats) -> bool:
     """Whether the values are too varied to be grades."""
     distinct = np.unique(values[~np.isnan(values)])
-    return len(distinct) > FEW_GRADES or (len(distinct) > FEWEST and np.ptp(distinct) > FEW_GRADES)
+    return len(distinct) > FEW_GRADES or (len(distinct) > FEWEST and bool(np.ptp(distinct) > FEW_GRADES))
 
 
 def lopsided(line: Floats) -> bool:

@@ -16,7 +16,10 @@ def note_roles(room: RoomTable) -> None:
         scope, across = line.part.scope, line.part.scores.grid.across
         kept = line.role in (STANDARD, TRAINEE)
         by_rows = across or (line.part.scores.long and line.label.row > line.part.scores.grid.header_row)
-        if not kept and line.part.owner and line.name == line.part.owner.text:
+        owned = line.part.owner and line.name == line.part.owner.text
+        if kept and owned:
+            continue
+        if owned:
             scope.ignored.append(f'The scores of "{line.name}": {line.aside}')
         elif not kept:
             scope.ignore(line.label, line.aside, column=not by_rows)

@@ -11,7 +11,7 @@ import numpy as np
 
 from calib.arrays import Floats
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import IndexWords
+from calib.sheets.entries import AS_ASKED, IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
@@ -109,6 +109,9 @@ class RoomTable:
 
     def _clues(self, line: RaterLine) -> Clues:
         scope = line.part.scope
+        if scope.declared(line.name) == "ignore":  # a name that is only part of its heading
+            line.aside = AS_ASKED
+            return Clues(declared=IGNORED)
         if scope.is_declared_trainee(line.name):
             return Clues(declared=TRAINEE)
         if scope.hint.sealed is not None:
@@ -126,7 +129,8 @@ class RoomTable:
         )
 
     def _ask_if_changed(self, line: RaterLine, casting: Casting) -> Iterator[Doubt]:
-        if line.role != STANDARD and casting.rule != "declared":
+        as_before = line.role != TRAINEE and is_summary(line.name)  # it checked Max and SD by the numbers too
+        if line.role != STANDARD and casting.rule != "declared" and not as_before:
             now = "a trainee" if line.role == TRAINEE else casting.why or "a summary"
             question = f'An earlier calib read "{line.name}" otherwise. Is it {now}, as it now seems?'
             scope = line.part.scope
