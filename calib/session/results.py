@@ -191,10 +191,14 @@ class Assessment:
         """For each index, one line on what was taken as the standard, the trainees and the cases."""
         return {
             name: taken_as(
-                self.standards.get(name), [one.name for one in own.trainees], own.frame.cases, "trainee"
+                self.standard_of(name), [one.name for one in own.trainees], own.frame.cases, "trainee"
             )
             for name, own in self.scores.items()
         }
+
+    def standard_of(self, index: str) -> str:
+        from_room = self.indices[index].standard
+        return f"the room's {from_room}" if from_room else self.standards.get(index, "Standard")
 
     @cached_property
     def teams(self) -> dict[str, Team]:

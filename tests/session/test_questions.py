@@ -194,7 +194,7 @@ def test_the_reports_say_what_was_taken_and_an_archive_with_questions_verifies(t
     done = calib.run(tmp_path / "day", pdf=False)
     assert "4 trainees (Ana, Ben, Cy and Zork)" in done.report.read_text("utf-8")
     hers = (done.folder / done.files["Ana"]["report_html"]).read_text("utf-8")
-    assert "Zork" not in hers
+    assert ("as you, and 30 cases" in hers, "Zork" in hers) == (True, False)
     sealed = run_and_seal(tmp_path / "day", tmp_path / "a.zip")
     assert calib.verify(sealed.path).verdicts.status == "recomputed"
 

@@ -16,7 +16,7 @@ from calib.report import explanations as explain
 from calib.report.charts import THIRD, Chart
 from calib.session.people import Trainee
 from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
-from calib.wording import exact, listing, long_date, number
+from calib.wording import count, exact, listing, long_date, number
 
 WITH_ALL_CASES = {
     "pass": "With all the cases, you would pass.",
@@ -32,6 +32,7 @@ class IndexFeedback:
     title: str
     verdict: Verdict
     notes: list[str]
+    taken: str = ""  # as the standard, the trainee and the cases, naming no other trainee and no case
     criteria: list[explain.CriterionRow] = field(default_factory=list)
     advice: list[tuple[str, str]] = field(default_factory=list)  # a lead-in and its sentence
     chart: Chart | None = None
@@ -145,6 +146,12 @@ def _headline(result: TraineeResult) -> str:
 
 def _index_feedback(assessment: Assessment, trainee: Trainee, result: IndexResult) -> IndexFeedback:
     bare = IndexFeedback(result.name, result.index.title or "", result.verdict, _notes(result))
+    if result.sat:
+        cases = count(len(assessment.scores[result.name].frame.cases), "case")
+        standard = assessment.standard_of(result.name)
+        bare = replace(
+            bare, taken=f'Read "{standard}" as the standard, "{trainee.name}" as you, and {cases}.'
+        )
     agreement, share = result.agreement, assessment.session.settings.shows_standard
     if result.verdict == "review" or not result.sat:
         return bare
