@@ -151,7 +151,7 @@ def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: Pe
     for entry in entries:
         piles[entry.index, entry.trainee].append(entry)
     spots: dict[tuple[object, ...], Spot] = {}  # shared between raters, to spare memory
-    spellings = {name: one.index.item_spellings() for name, one in papers.items()}
+    spellings = {name: dict[str, str]() for name in papers}
     for (index, typed), pile in sorted(piles.items(), key=lambda pile: pile[0][1] is not None):
         paper = papers[index].standard
         if typed is not None:
@@ -159,7 +159,8 @@ def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: Pe
         papers[index].places.update(entry.cell[:2] for entry in pile)
         for entry in pile:
             if (spot := spots.get(key := (index, *entry[2:6]))) is None:
-                item = spellings[index].setdefault(name_key(entry.item), entry.item)
+                item = papers[index].index.item_called(entry.item) or entry.item
+                item = spellings[index].setdefault(name_key(item), item)
                 spot = spots[key] = Spot(entry.case, item, entry.component, entry.round)
             paper.add(spot, entry.cell)
 

@@ -13,6 +13,7 @@ from calib.session.misfits import misfits
 from calib.session.requirements import CRITERIA, Requirement
 from calib.sheets.cells import name_key
 from calib.sheets.entries import IndexWords
+from calib.sheets.scores.words import item_key
 from calib.wording import exact
 
 
@@ -68,6 +69,7 @@ class Index(Strict):
     title: str | None = None
     aliases: tuple[str, ...] = ()
     unit: str | None = None
+    protocol: str | None = None  # the starting point; such an index may wait for its thresholds
     advice: dict[str, str] = Field(default_factory=dict)  # the trainer's words, by component, item or grade
     allow_missing: Count = 0
     missing_codes: tuple[Label, ...] = ()
@@ -160,8 +162,16 @@ class Index(Strict):
         lists = ({POSITIVE: positive} if positive else {}) | self.counts
         return {name: [self.positions[name_key(grade)] for grade in grades] for name, grades in lists.items()}
 
-    def item_spellings(self) -> dict[str, str]:
-        return {name_key(typed): name for name, item in self.items.items() for typed in (*item.aliases, name)}
+    def item_called(self, typed: str) -> str | None:
+        return self._item_spellings.get(name_key(typed)) or self._item_spellings.get(item_key(typed))
+
+    @functools.cached_property
+    def _item_spellings(self) -> dict[str, str]:
+        pairs = [(typed, name) for name, item in self.items.items() for typed in (*item.aliases, name)]
+        return {key(typed): name for key in (item_key, name_key) for typed, name in pairs}
+
+    def range_of(self, item: str) -> tuple[float, float] | None:
+        return (self.items[item].range if item in self.items else None) or self.range
 
     def band(self, figure: Literal["tem", "bias"], value: float) -> str:
         return next((name for name, bound in self.bands[figure].items() if at_most(value, bound)), REJECT)

@@ -38,4 +38,5 @@ def joint_components(index: Index) -> dict[str, Component]:
 def sheet_words(name: str, index: Index, *, declared: bool = False) -> IndexWords:
     words = index.words(name, declared=declared)
     joint = {part: ALIASES[part] for part in joint_components(index)}
-    return replace(words, components={**words.components, **joint}, missing=index.missing_codes)
+    items = {name: item.aliases for name, item in index.items.items()}
+    return replace(words, components={**words.components, **joint}, missing=index.missing_codes, items=items)

@@ -10,7 +10,7 @@ from calib.remedies import TakeStep, UseSetting
 from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.gathering import Paper, Papers, Spot
 from calib.session.marking import PaperReader
-from calib.session.settings import SETTINGS_FILE
+from calib.session.settings import SETTINGS_FILE, require_rule
 from calib.sheets.cells import case_order
 from calib.wording import listing
 
@@ -32,6 +32,8 @@ def read_index(papers: Papers) -> IndexScores | None:
         for trainee, paper in papers.trainees.items()
         if papers.name in (trainee.indices or [papers.name]) or paper.filled()
     }
+    if trainees:
+        require_rule(papers.name, papers.index)
     scores = IndexScores(frame, standard, trainees)
     if papers.index.standard and (~np.isnan(scores.rounds[:, 0])).any(axis=(1, 2)).sum() <= FEWEST_OTHERS:
         problem = (

@@ -13,8 +13,10 @@ from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.asking.declarations import SheetSettings
-from calib.session.indices import Component, Count, Index, Label, Strict, built_in_tables
+from calib.session.indices import Component, Count, Index, ItemRule, Label, Strict, built_in_tables
 from calib.session.method import EARLIER_DEFAULTS, METHOD_VERSION
+from calib.session.protocols import thresholds_asked
+from calib.session.requirements import CRITERIA
 from calib.sheets.cells import heading_key
 
 SETTINGS_FILE = "session.toml"
@@ -150,13 +152,23 @@ def check_settings(tables: Mapping[str, Any]) -> Settings:
             problem, None, UseSetting("method_version", "2"), file=SETTINGS_FILE, setting=("short_test",)
         )
     for name, index in settings.index.items():
-        if not index.requirements:
-            usual, words = ("min_kappa", "a least kappa") if index.graded else ("tolerance", "a tolerance")
-            way = UseSetting(usual, table=("index", name))
-            raise InputError(
-                f"{name} has no pass rule.", f"Give it a criterion, such as {words}.", way, file=SETTINGS_FILE
-            )
+        if not index.protocol:
+            require_rule(name, index)
     return settings
+
+
+def require_rule(name: str, index: Index) -> None:
+    if index.requirements:
+        return
+    if asked := thresholds_asked(index.protocol):
+        ways = [UseSetting(key, table=("index", name)) for key in asked if key in CRITERIA]
+        remedy = "Choose the thresholds that your protocol sets. calib suggests none."
+        raise InputError(f"{name} has no pass rule yet.", remedy, *ways, file=SETTINGS_FILE)
+    usual, words = ("min_kappa", "a least kappa") if index.graded else ("tolerance", "a tolerance")
+    way = UseSetting(usual, table=("index", name))
+    raise InputError(
+        f"{name} has no pass rule.", f"Give it a criterion, such as {words}.", way, file=SETTINGS_FILE
+    )
 
 
 TABLES: dict[str, type[Strict]] = {
@@ -194,7 +206,8 @@ def _explained(error: ErrorDetails) -> InputError:
 
 def _suggestion(path: list[str]) -> str:
     *table, key = path
-    model = Component if "components" in table[2:] else TABLES[table[0]] if table else Settings
+    parts: dict[str, type[Strict]] = {"components": Component, "items": ItemRule}
+    model = parts.get("".join(table[2:3])) or (TABLES[table[0]] if table else Settings)
     if table and key in Settings.model_fields:
         return "Move it to the top of the file, above the first line in [brackets]."
     if not table and key in Index.model_fields:

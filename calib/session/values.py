@@ -1,5 +1,6 @@
 """One cell as a score on an index's scale."""
 
+import datetime
 import math
 import re
 
@@ -20,6 +21,11 @@ def read_acceptable(index: Index, component: str, cell: Cell, item: str = "") ->
     try:
         value = read_value(index, component, cell, item)
     except InputError:
+        if isinstance(cell.value, datetime.date) and not component:
+            raise cell.error(
+                f"The cell holds the date {cell.text}. Spreadsheets make a date of a range such as 3-4.",
+                "Set the cell's format to General, and type the range as 3 to 4.",
+            ) from None
         text = cell.value.strip() if isinstance(cell.value, str) and not cell.fault else ""
         ends = RANGE.fullmatch(text)
         if ends is None or component or index.nominal:
@@ -45,7 +51,7 @@ def read_value(index: Index, component: str, cell: Cell, item: str = "") -> floa
         raise cell.error(f"{cell.text} is too large to be a score.", "Correct it.")
     if component:
         return _weighted(index, component, value, cell)
-    possible = (item in index.items and index.items[item].range) or index.range
+    possible = index.range_of(item)
     if possible and not possible[0] <= value <= possible[1]:
         remedy = "Correct it, or if it means that the case was not scored, declare that."
         raise cell.error(

@@ -35,6 +35,7 @@ class IndexWords:
     categories: Sequence[str] = ()  # empty for a measured index
     declared: bool = False  # the settings name it
     missing: Sequence[str] = ()  # codes for no score
+    items: Mapping[str, Sequence[str]] = field(default_factory=dict)  # name: its aliases
 
 
 @dataclass(frozen=True)

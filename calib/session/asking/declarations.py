@@ -6,7 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from calib.session.indices import Count, Label, Strict
 
-ColumnRole = Literal["case", "trainee", "score", "standard", "item", "round", "index", "group"]
+ColumnRole = Literal[
+    "case", "trainee", "score", "standard", "item", "round", "index", "group", "least", "greatest"
+]
 Labels = Annotated[tuple[Label, ...], BeforeValidator(lambda v: [v] if isinstance(v, str | int) else v)]
 
 

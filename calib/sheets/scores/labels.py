@@ -40,6 +40,12 @@ class Vocabulary:
             [a for index in indices for name, aliases in index.components.items() for a in (name, *aliases)]
         )
         self.categories = {name_key(category) for index in indices for category in index.categories}
+        self._items = {
+            words.item_key(a)
+            for index in indices
+            for name, more in index.items.items()
+            for a in (name, *more)
+        }
         self.parse = cache(self._parse)
 
     def index(self, text: str) -> str | None:
@@ -52,6 +58,10 @@ class Vocabulary:
     def component(self, index: str, text: str) -> str | None:
         return self._component.get((index, _squashed(text)))
 
+    def is_item(self, text: str) -> bool:
+        """Whether an index defines an item of this name."""
+        return words.item_key(text) in self._items
+
     def is_own_word(self, text: str) -> bool:
         """Whether `text` is the name of an index or a component, even if it is also a word like Site."""
         return bool(self._index_words.fullmatch(text) or self._component_words.fullmatch(text))
@@ -63,7 +73,7 @@ class Vocabulary:
         return (
             cell.numeric
             or name_key(cell.text) in self.categories
-            or re.fullmatch(r"\d[\d.,]* ?[^\W\d]{0,2}\??", cell.text) is not None
+            or re.fullmatch(r"\d[\d.,]*(?: ?[^\W\d]{0,2}\??| to [\d.,]+)", cell.text) is not None
         )
 
     def _parse(

@@ -56,7 +56,8 @@ def _spread(strip: Strip, inner: Sequence[Strip], strips: int) -> Sequence[Cell]
     """Carries a label that is merged, or written once for a group, over the rest of its group."""
     cells = strip.cells
     blanks = sum(cell.value is None for cell in cells)
-    if strip.role is Role.ANY:
+    heading = strip.role in (Role.ANY, Role.CHART)
+    if heading:
         grouped = bool(inner)
     else:
         filled_twice = any(a.value is not None and a.value == b.value for a, b in pairwise(cells))
@@ -65,7 +66,7 @@ def _spread(strip: Strip, inner: Sequence[Strip], strips: int) -> Sequence[Cell]
         return cells
     spread, last = [], None
     for at, cell in enumerate(cells):
-        inside = strip.role is not Role.ANY or not all(other.cells[at].blank for other in inner)
+        inside = not heading or not all(other.cells[at].blank for other in inner)
         last = (last if inside else None) if cell.blank else cell
         spread.append(last or cell)
     return spread
@@ -136,6 +137,10 @@ class _Reader:
         elif role is Role.ROUND:
             line.round = read_round(text, cell)
         elif role is Role.ITEM:
+            self._item(line, text)
+        elif role is Role.CHART:
+            known = line.item or self.scope.vocabulary.is_item(text)
+            line.aside = "" if known else self._aside(text) or "a summary" * is_summary(text)
             self._item(line, text)
         elif role is Role.COMPONENT:
             label = self.scope.vocabulary.parse(text, components=True)

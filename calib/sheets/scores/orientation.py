@@ -10,6 +10,7 @@ from calib.sheets.entries import AS_ASKED
 from calib.sheets.roles import patterns
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
+from calib.sheets.scores.charts import item_rows, only_case, with_surfaces
 from calib.sheets.scores.keys import (
     SAMPLE,
     Keys,
@@ -20,6 +21,7 @@ from calib.sheets.scores.keys import (
     mostly,
     sample,
 )
+from calib.sheets.scores.ranges import with_ranges
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
@@ -39,6 +41,7 @@ class OrientedTable:
 
 
 def orient(block: Block, scope: Scope) -> OrientedTable:
+    block = with_ranges(with_surfaces(block), scope)
     stack = [*block.above, block.header, *block.below]
     used = [at for at in range(len(block.header)) if not all(row[at].blank for row in (*stack, *block.body))]
     wanted = [at for at in used if not scope.told_to_ignore(block.header[at])] or used
@@ -54,8 +57,12 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
             "Add one, such as Case, Standard and the trainees' names, or leave the sheet out.",
             *scope.ways_to_skip(),
         )
-    across = _is_across(block, keys, first, scope)
-    strips = across_keys(block, keys, first) if across else down_keys(block, keys, first, scope)
+    chart = item_rows(block, keys, first, scope)
+    across = not chart and _is_across(block, keys, first, scope)
+    if chart and {key.role for key in keys.values()} & {Role.CASE, Role.RATER} == {Role.RATER}:
+        strips = across_keys(block, keys, first) | {-1: only_case(block, first, scope)}
+    else:
+        strips = across_keys(block, keys, first) if across else down_keys(block, keys, first, scope)
     for at in sorted(keys.keys() - strips.keys()):
         why = AS_ASKED if keys[at].role is Role.GROUP else "another column labels the rows"
         scope.ignore(keys[at].heading, why, column=True)
@@ -73,7 +80,12 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
         scope.mark([strip.label.column] * (at >= 0), role, column=True)
     scope.mark((row[0].row for row in stack), "heading")
     heads = [
-        Strip(_head_role(row, first), _over(row, columns, row in block.above), row[first]) for row in stack
+        Strip(
+            Role.CHART if row in chart else _head_role(row, first),
+            _over(row, columns, row in block.above),
+            row[first],
+        )
+        for row in stack
     ]
     values = [[row[at] for at in columns] for row in block.body]
     starts = {at: filled([row[at] for row in block.body[:20]])[:1] for at in wanted if at not in strips}

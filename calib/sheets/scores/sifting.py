@@ -10,10 +10,11 @@ from calib.sheets.cells import Cell, case_id, heading_key, name_key
 from calib.sheets.entries import AS_ASKED
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Row
+from calib.sheets.scores.charts import TOOTH_COUNT, is_tooth
 from calib.sheets.scores.labels import SURE, standard_strength
 from calib.sheets.scores.lines import SheetLine, read_lines
 from calib.sheets.scores.orientation import OrientedTable
-from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.scope import Scope, listed
 from calib.sheets.scores.words import Role, has_digit
 from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
 from calib.sheets.table import filled
@@ -52,6 +53,7 @@ def sift(grid: OrientedTable, scope: Scope) -> SiftedTable:
     else:
         scores = SiftedTable(grid, rows, columns, grid.values)
     _mark_declared(scores, scope)
+    _mark_beside_items(scores, scope)
     _mark_summaries(scores, scope)
     _mark_weighting(scores)
     _mark_strays(scores, scope)
@@ -90,6 +92,27 @@ def _mark_declared(scores: SiftedTable, scope: Scope) -> None:
             line.aside = line.aside if scope.names_standard(line.name) else AS_ASKED
         elif len(chosen) == 1:
             line.name = ""
+
+
+def _mark_beside_items(scores: SiftedTable, scope: Scope) -> None:
+    """A chart's other columns describe the case or count its teeth. Any more scores are a misnamed item."""
+    if all(strip.role is not Role.CHART for strip in scores.grid.column_strips):
+        return
+    vocabulary, lines = scope.vocabulary, [line for line in scores.series if line.item and not line.aside]
+    defined = any(vocabulary.is_item(line.item) for line in lines)
+    for line in (line for line in lines if not (vocabulary.is_item if defined else is_tooth)(line.item)):
+        cells = filled(scores.of_series(line))
+        if TOOTH_COUNT.fullmatch(heading_key(line.item)):
+            line.aside = "a summary"
+        elif not any(map(vocabulary.is_score, cells)):
+            line.aside = "words, not scores" if cells else EMPTY
+        else:
+            items = listed(item for index in vocabulary.indices for item in index.items)
+            raise line.label.error(
+                f'"{line.label.text}" is not {f"one of the items: {items}" if defined else "a tooth"}.',
+                "Correct the heading, or leave the column out.",
+                *scope.ways("ignore", [line.label.text]),
+            )
 
 
 def _mark_summaries(scores: SiftedTable, scope: Scope) -> None:

@@ -19,6 +19,7 @@ class Role(Enum):
     STAGE = "stage"
     GROUP = "group"
     ANY = "heading"
+    CHART = "heading of an item"
 
 
 RATER_WORDS = (
@@ -118,6 +119,12 @@ def key_heading(text: str) -> tuple[Role, int] | None:
         if pattern.fullmatch(key):
             return role, rank
     return None
+
+
+@lru_cache(maxsize=1 << 14)
+def item_key(text: str) -> str:
+    """Equal for `16 M`, `16m` and `Tooth 16 / M`, and for `Item 03` and `3`."""
+    return re.sub(r"^(?:item|question|site|tooth|t|q)? ?0*(?=\d)| ", "", heading_key(text))
 
 
 def stage_of(text: str) -> str:
