@@ -36,7 +36,7 @@ def main():
     lost = (f"| {lost_by_one_correction(rule, near):.1%}" for rule in rules)
     print("| Passes at SD 5 to 7 that correcting one score would lose", *lost, "|")
     print("\n| Rater | Cases on average | Passes | Same verdict as the full test |\n|---|---|---|---|")
-    course = Course.of(built_in()["PAR"], STANDARD[:, None], STANDARD)
+    course = Course(built_in()["PAR"], np.sort(STANDARD)[:, None], 1, assumed=False)
     kinds = {f"SD {sd}": ("even", sd) for sd in (3, 4, 6, 8)}
     for name, (kind, sd) in (
         kinds | {"Error of 22% of the score": ("growing", 0.22 * STANDARD.mean())}

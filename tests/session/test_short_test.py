@@ -61,7 +61,7 @@ def test_a_trainee_stops_only_on_the_first_cases_of_their_own_order(tmp_path, bl
 
 @pytest.mark.parametrize("sd", [3, 4, 6, 8])
 def test_it_is_shorter_and_nearly_always_gives_the_full_verdict(sd):
-    course = Course.of(built_in()["PAR"], DEMO[:, None], DEMO)
+    course = Course(built_in()["PAR"], np.sort(DEMO)[:, None], 1, assumed=False)
     tried = try_short_test(course, "even", 0, sd, 30, 12_000, seed=0)
     assert tried.same_verdict >= 0.98
     assert tried.mean_cases <= 16 or sd > 4

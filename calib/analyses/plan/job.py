@@ -9,7 +9,7 @@ from calib.analyses.index_options import index_from_options
 from calib.analyses.plan.options import MOST_CASES, USUAL_CASES, PlanOptions
 from calib.analyses.plan.planning import make_plan, passing_curves, under_both_rules
 from calib.analyses.plan.plans import PassCurves, Plans, Rater
-from calib.analyses.plan.simulation import Course
+from calib.analyses.plan.simulation import Course, without_luck
 from calib.errors import InputError
 from calib.progress import Progress
 from calib.remedies import UseOption
@@ -18,7 +18,8 @@ from calib.session.frame import IndexScores
 from calib.session.gathering import gather
 from calib.session.indices import Index, built_in
 from calib.session.people import indices_called
-from calib.session.scores import read_index
+from calib.session.protocols import protocols
+from calib.session.scores import FEWEST_CASES, read_index
 from calib.wording import listing
 
 OWN_RULE = "Your rule"
@@ -100,15 +101,35 @@ def _course(
             "Give two scores inside a measured index's range.",
             UseOption("span"),
         )
-    if scores is None or span or changed.categories != index.categories:
-        return Course.assuming(changed, span)
-    return Course.of(changed, scores.truth, scores.rounds)
+    same = (changed.categories, list(changed.items)) == (index.categories, list(index.items))
+    course = Course.of(changed, scores) if scores and same and not span else Course.assuming(changed, span)
+    _refuse_misleading(course)
+    return course
+
+
+def _refuse_misleading(course: Course) -> None:
+    index = course.index
+    by_items = index.max_count_bias is not None or index.min_cases < FEWEST_CASES
+    if by_items and course.cases.shape[1] == 1:
+        problem = "This rule rests on the items of each case, and nothing says how many there are."
+        raise InputError(problem, "List the items in the rule, or give the session its standard.")
+    if not without_luck(index).requirements:
+        problem = (
+            "Anyone misses a critical item in the end, so by itself it parts no good rater from a poor one."
+        )
+        raise InputError(problem, "Add a criterion, such as the least share of close scores.")
+    if index.standard == "consensus" and not course.step:
+        raise InputError(
+            "Measurements on a fine scale have no consensus.", "Take the median as the standard."
+        )
 
 
 def _case_count(course: Course, asked: int | None) -> int:
     fewest = course.index.min_cases
     if asked is None:
-        return max(USUAL_CASES if course.assumed else len(course.cases), fewest)
+        protocol = protocols().get(course.index.protocol or "")
+        usual = protocol.cases if protocol else USUAL_CASES
+        return max(usual if course.assumed else len(course.cases), fewest)
     if not fewest <= asked <= MOST_CASES:
         remedy = f"A verdict needs at least {fewest}, and the planner takes up to {MOST_CASES:,}."
         raise InputError(

@@ -21,10 +21,11 @@ from calib.wording import number
 GOOD, POOR, BIASED = 2 / 3, 4 / 3, 2
 CURVE_SDS = np.linspace(0.1, 1.7, 17)
 CURVE_BIASES = (0, 0.5, 1, BIASED)
-CASE_COUNTS = (5, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300)
+CASE_COUNTS = (1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300)
 RATERS, CURVE_SHARE = 4000, 10  # each point of a curve gets a tenth of the raters
 MOST_SCORES = 1_500_000  # simulated for one rate; long tests get fewer raters
 FEWEST_RATERS = 400
+LONGEST_TEST = 5000  # scores for one rater, beyond which no more cases are tried
 
 
 def is_about_kappa(index: Index) -> bool:
@@ -42,9 +43,10 @@ def passing_curves(
 ) -> PassCurves:
     """`biases` are multiples of the largest that the rule allows."""
     bounds = _bounds(course)
+    course = _among_good_raters(course, bounds)
     sds, each = CURVE_SDS * bounds.typical_sd, _affordable(course, cases, raters) // CURVE_SHARE
     curves = []
-    for bias in [_two_figures(share * bounds.bias) for share in biases] if bounds.bias else [0.0]:
+    for bias in dict.fromkeys(_bias(course, share * (bounds.bias or 0)) for share in biases):
         chance = np.array([course.chance_of_passing(bias, sd, cases, each, seed) for sd in sds])
         curves.append(Curve(bias, sds, _kappa(course, bias, sds), chance))
     return PassCurves(course.index, cases, bounds, curves)
@@ -62,11 +64,13 @@ def make_plan(
     progress: Progress = silent,
 ) -> Plan:
     """`good` and `poor` are true SDs, or true kappas where the rule is about kappa."""
-    counts = sorted({cases, *(n for n in CASE_COUNTS if n >= course.index.min_cases)})
+    most = max(LONGEST_TEST // course.effort, 2 * cases)
+    counts = sorted({cases, *(n for n in CASE_COUNTS if course.index.min_cases <= n <= most)})
     stage = f"Simulating {name}"
     progress(stage, 0, len(counts))
     curves = passing_curves(course, cases, seed=seed)
     kinds = _kinds(course, curves.bounds, good, poor)
+    course = replace(course, peers_sd=kinds["good"][1])
     chances, by_cases = {}, []
     for done, n in enumerate(counts, 1):
         simulated = _affordable(course, n, RATERS)
@@ -102,9 +106,18 @@ def make_plan(
 
 def under_both_rules(course: Course, curves: PassCurves, raters: int) -> list[Rater]:
     """The usual good and poor raters, for an index with a tolerance."""
+    course = _among_good_raters(course, curves.bounds)
     kinds = _kinds(course, curves.bounds, None, None) if course.index.uses_tolerance else {}
     chances = {kind: _by_rule(course, *habits, curves.cases, raters, 0) for kind, habits in kinds.items()}
     return [_rater(course, kind, *kinds[kind], own[course.index.rule], own) for kind, own in chances.items()]
+
+
+def _among_good_raters(course: Course, bounds: Bounds) -> Course:
+    return replace(course, peers_sd=_two_figures(GOOD * bounds.typical_sd))
+
+
+def _bias(course: Course, bias: float) -> float:
+    return _two_figures(min(bias, 1) if course.misses_positives else bias)
 
 
 def _by_rule(
@@ -127,7 +140,7 @@ def _needed(by_cases: list[Rates], target: float) -> int | None:
 
 
 def _affordable(course: Course, cases: int, raters: int) -> int:
-    return min(raters, max(MOST_SCORES // (cases * course.cases.shape[1]), FEWEST_RATERS))
+    return min(raters, max(MOST_SCORES // (cases * course.effort), FEWEST_RATERS))
 
 
 def _bounds(course: Course) -> Bounds:
@@ -140,7 +153,7 @@ def _bounds(course: Course) -> Bounds:
     sd = _turning_point(lambda sds: course.truly_passes(0, sds), spread)
     typical = sd or spread / 3
     bias = None
-    if not course.index.nominal:
+    if course.misses_positives or not course.index.nominal:
         bias = _turning_point(lambda biases: course.truly_passes(biases, GOOD * typical), spread)
     kappa = None if sd is None else _kappa(course, 0, sd)
     return Bounds(sd, None if kappa is None else float(kappa[0]), bias, typical)
@@ -176,7 +189,7 @@ def _kinds(
     if bounds.sd:
         kinds["scattered"] = 0.0, poor_sd
     if bounds.bias:
-        kinds["biased"] = _two_figures(BIASED * bounds.bias), _two_figures(GOOD * bounds.typical_sd)
+        kinds["biased"] = _bias(course, BIASED * bounds.bias), _two_figures(GOOD * bounds.typical_sd)
     if len(kinds) == 1:
         raise InputError("This rule passes every rater.", "Make one of its criteria stricter.")
     return kinds
@@ -204,8 +217,11 @@ def _rater(
     course: Course, kind: str, bias: float, sd: float, chance: float, by_rule: dict[PassRule, float]
 ) -> Rater:
     margin, kappa = close_margin(course.index), _kappa(course, bias, sd)
-    differences = course.long_run(bias, sd).items.differences
-    close = None if margin is None else float(np.mean(np.abs(differences[~np.isnan(differences)]) <= margin))
+    items = course.long_run(bias, sd).items
+    differences = items.differences[~np.isnan(items.differences)]
+    close = None if margin is None else float(np.mean(np.abs(differences) <= margin))
+    if course.index.own_margins and None not in course.index.margins:
+        close = float(items.percent_within[0]) / 100
     return Rater(kind, bias, sd, None if kappa is None else float(kappa[0]), close, chance, by_rule)
 
 

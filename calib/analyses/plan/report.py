@@ -1,10 +1,12 @@
 """A plan in words, tables and charts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from markupsafe import Markup
 
+from calib.analyses.plan.assumptions import POSITIVE_SHARE
 from calib.analyses.plan.planning import close_margin, is_about_kappa
 from calib.analyses.plan.plans import PassCurves, Plan, Plans, Rater
 from calib.report.charts import HALF, Axis, Chart
@@ -12,7 +14,7 @@ from calib.report.explanations import amount, rule_in_words
 from calib.report.marks import BLUE, DASHED, DASHES, DOTTED, GREY, ORANGE, SERIES, Line, Mark, Points, Rule
 from calib.report.pages import render, report_page
 from calib.session.indices import Index
-from calib.wording import chance, decimals_apart, exact, number, percent
+from calib.wording import chance, count, decimals_apart, exact, number, percent
 
 KINDS = {
     "good": "Good",
@@ -38,7 +40,7 @@ class PlanView:
     def headline(self) -> str:
         rates = self.plan.rates
         return (
-            f"With {rates.cases} cases, a good rater fails {self._rate(rates.false_fail)} of the time, "
+            f"With {count(rates.cases, 'case')}, a good rater fails {self._rate(rates.false_fail)} of the time, "
             f"and a poor one passes {self._rate(rates.false_pass)} of the time."
         )
 
@@ -46,10 +48,15 @@ class PlanView:
     def advice(self) -> str:
         plan, target = self.plan, f"{exact(100 * self.plan.target)}%"
         if plan.cases_needed is None:
-            return f"Even {plan.by_cases[-1].cases} cases do not bring both mistakes down to {target}."
+            why = " Each further case is another chance to slip, under a rule that allows no bad one."
+            unforgiving = self.index.each_case or bool(self.index.critical_items)
+            most = plan.by_cases[-1].cases
+            return f"Even {most} cases do not bring both mistakes down to {target}.{why * unforgiving}"
         if plan.cases_needed > plan.rates.cases:
             return f"To keep both mistakes at {target} or less, use {plan.cases_needed} cases."
-        fewer = f" So would {plan.cases_needed} cases." if plan.cases_needed < plan.rates.cases else ""
+        fewer = (
+            f" So would {count(plan.cases_needed, 'case')}." if plan.cases_needed < plan.rates.cases else ""
+        )
         return f"That keeps both mistakes at {target} or less.{fewer}"
 
     @property
@@ -58,7 +65,18 @@ class PlanView:
             ("Rule", ". ".join(rule_in_words(self.index))),
             ("Where it draws the line", self._line),
             ("Cases", self._cases),
+            *self._assumptions,
         ]
+
+    @property
+    def _assumptions(self) -> Iterator[tuple[str, str]]:
+        course, index = self.plan.course, self.index
+        if index.standard:
+            yield "Standard", f"The {index.standard} of {course.peers} other raters, all good and unbiased"
+        elif course.ranges is not None:
+            yield "Standard", "Its acceptable ranges count, and raters aim at the middle of each"
+        if index.min_repeat_kappa is not None:
+            yield "Duplicates", f"{percent(course.duplicated)} of the cases"
 
     @property
     def raters(self) -> tuple[list[str], list[list[str]]]:
@@ -114,21 +132,29 @@ class PlanView:
             sentences.append(f"a true kappa below {number(bounds.kappa)}")
         elif bounds.sd is not None:
             sentences.append(f"a true SD above {_size(self.index, bounds.sd)}")
-        if bounds.bias is not None:
+        if bounds.bias is not None and self.index.nominal:
+            sentences.append(
+                f"an otherwise good rater who overlooks over {percent(bounds.bias)} of positives"
+            )
+        elif bounds.bias is not None:
             sentences.append(f"a bias above {_size(self.index, bounds.bias)} in an otherwise good rater")
         return f"With luck taken out, it fails {', or '.join(sentences)}"
 
     @property
     def _cases(self) -> str:
         course = self.plan.course
+        items = f" of {course.cases.shape[1]} items" if course.cases.shape[1] > 1 else ""
         if not course.assumed:
-            items = f" of {course.cases.shape[1]} items" if course.cases.shape[1] > 1 else ""
             same = (
                 ""
                 if len(course.cases) == self.plan.rates.cases
                 else ", repeated or thinned to the number asked for"
             )
-            return f"The session's own {len(course.cases)} cases{items}{same}"
+            return f"The session's own {count(len(course.cases), 'case')}{items}{same}"
+        if self.index.positive:
+            return f"Assumed: cases{items}, with {percent(POSITIVE_SHARE)} of the codes positive"
+        if items:
+            return f"Assumed: cases{items}, each spread evenly over its scale"
         if self.index.graded:
             return "Assumed: the same number in each category"
         return f"Assumed: spread evenly from {exact(course.cases.min())} to {exact(course.cases.max())}"
@@ -140,9 +166,13 @@ def raters_table(index: Index, raters: list[Rater]) -> tuple[list[str], list[lis
     if not index.nominal:
         columns["True bias"] = [exact(one.bias, signed=True) if one.bias else "0" for one in raters]
         columns["True SD"] = [_figures(one.sd) for one in raters]
+    elif index.positive:
+        columns["Positives overlooked"] = [percent(one.bias) for one in raters]
     if is_about_kappa(index):
         columns["True kappa"] = [number(one.kappa) for one in raters]
-    if margin is not None:
+    if index.own_margins and None not in index.margins:
+        columns["Within the margin"] = [percent(one.share_close or 0, 1) for one in raters]
+    elif margin is not None:
         close = "Exact" if margin == 0 else f"Within ±{exact(margin)}"
         columns[close] = [percent(one.share_close or 0, 1) for one in raters]
     for rule in raters[0].chance_by_rule:
@@ -157,7 +187,10 @@ def curve_chart(curves: PassCurves, width: int = HALF) -> Chart:
     index, bounds = curves.index, curves.bounds
     marks: list[Mark] = []
     for curve, colour, dash in zip(curves.curves, SERIES, DASHES, strict=False):
-        label = f"Bias {exact(curve.bias, signed=True)}" if curve.bias else "No bias"
+        bias = (
+            f"Overlooks {percent(curve.bias)}" if index.nominal else f"Bias {exact(curve.bias, signed=True)}"
+        )
+        label = bias if curve.bias else "No bias"
         # A little scatter can raise a biased rater's kappa, so the line starts where kappa is highest.
         start = 0 if curve.kappa is None else int(curve.kappa.argmax())
         skill, chance = (curve.sd if curve.kappa is None else curve.kappa)[start:], curve.chance[start:]
@@ -170,7 +203,7 @@ def curve_chart(curves: PassCurves, width: int = HALF) -> Chart:
         across = Axis("The rater's true kappa", high=1)
     caption = "A perfect test would jump at the line. The gentler the slope, the more luck decides."
     return Chart(
-        f"Chance of passing with {curves.cases} cases",
+        f"Chance of passing with {count(curves.cases, 'case')}",
         across,
         Axis("", 0, 102, suffix="%"),
         marks,

@@ -29,9 +29,10 @@ def try_short_test(
     index, rng = course.index, np.random.default_rng(seed)
     outcomes = []
     for _ in range(ORDERS):
-        standard = course.draw(cases, rng.random(1))
+        drawn = course.draw(cases, rng.random(1))
+        standard = course.cases[drawn]
         size: Floats | float = np.abs(standard) / np.nanmean(np.abs(standard)) if kind == "growing" else 1
-        judged = course.judged(standard, bias, sd * size, max(raters // ORDERS, 1), rng)
+        judged = course.judged(drawn, bias, sd * size, max(raters // ORDERS, 1), rng)
         blocks = blocks_of_three(np.nansum(standard, axis=1), rng)
         ordered = judged.differences[:, [case for block in blocks for case in block]]
         passed, used = judged.passed, np.full(len(ordered), cases)

@@ -1,5 +1,6 @@
 """Simulated raters, held to an index's rule by the engine that gives verdicts."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,15 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from calib.arrays import Bools, Floats
+from calib.analyses.plan.assumptions import assumed_cases
+from calib.arrays import Bools, Floats, Ints
 from calib.session.criteria import Judgement
-from calib.session.indices import Index
+from calib.session.frame import IndexScores
+from calib.session.indices import POSITIVE, Index
+from calib.session.standards import acceptable_scores
 
-ASSUMED_CASES = 600  # the pool from which assumed cases are taken
-ASSUMED_TOLERANCES = 5  # how far assumed cases spread: 0 to 60 for PAR
-LONG_RUN_SCORES = 2000
+LONG_RUN_SCORES, MOST_LONG_RUN_SCORES = 2000, 12_000
 SCORES_AT_ONCE = 250_000
 STEPS = (1, 0.5, 0.1)
+MOST_PEERS = 9
 
 
 @dataclass(frozen=True)
@@ -26,99 +29,166 @@ class Course:
     cases: Floats  # [cases, items], from the lowest total to the highest
     step: float | None  # to which raters round their scores
     assumed: bool
+    ranges: Floats | None = None  # [2, cases, items], where the standard has acceptable ranges
+    duplicated: float = 0.25  # the share of the cases that are graded twice
+    peers: int = MOST_PEERS  # the others, in a room that is its own standard
+    peers_sd: float = 0
 
     @classmethod
-    def of(cls, index: Index, standard: Floats, scores: Floats) -> "Course":
-        """With a session's standard [cases, items]. Its trainees' `scores` show how finely people score."""
-        cases = standard[~np.isnan(standard).all(axis=1)]
-        written = np.append(standard, scores)
+    def of(cls, index: Index, scores: IndexScores) -> "Course":
+        """With a session's standard. Its trainees show how finely people score, and how much of it twice."""
+        standard, given = scores.truth, scores.rounds
+        kept = np.flatnonzero(~np.isnan(standard).all(axis=1))
+        order = kept[np.argsort(np.nansum(standard[kept], axis=1))]
+        ends = np.array([standard, standard])
+        for (case, item), both in ({} if index.standard else scores.standard.ranges).items():
+            ends[:, case, item] = both
+        written = given if scores.frame.index.standard else np.append(ends, given)
         written = written[~np.isnan(written)]
         step = next((step for step in STEPS if np.allclose(written / step, np.round(written / step))), None)
-        return cls(index, cases[np.argsort(np.nansum(cases, axis=1))], step, assumed=False)
+        ranges = ends[:, order] if (ends[0] < ends[1]).any() else None
+        course = cls(index, standard[order], step, assumed=False, ranges=ranges)
+        if len(given) > 2:
+            course = replace(course, peers=min(len(given) - 1, MOST_PEERS))
+        if len(given) and given.shape[1] > 1:
+            twice = float((~np.isnan(given[:, 1, order])).any(axis=-1).mean())
+            course = replace(course, duplicated=twice or course.duplicated)
+        return course
 
     @classmethod
     def assuming(cls, index: Index, span: tuple[float, float] | None = None) -> "Course":
-        """With cases spread evenly over the categories, or over `span`."""
-        if index.graded:
-            return cls(index, np.arange(len(index.categories), dtype=float)[:, None], 1, assumed=True)
-        whole = bool(index.components) and all(
-            part.whole and part.weight % 1 == 0 for part in index.components.values()
-        )
-        cases = np.linspace(*(span or _usual_span(index)), ASSUMED_CASES)[:, None]
-        return cls(index, cases.round() if whole else cases, 1 if whole else None, assumed=True)
+        cases, step = assumed_cases(index, span)
+        return cls(index, cases[np.argsort(cases.sum(axis=1), kind="stable")], step, assumed=True)
+
+    @property
+    def effort(self) -> int:
+        """How many scores are simulated for each case of each rater."""
+        return int(self.cases.shape[1]) * (1 + self.peers if self.index.standard else 1)
+
+    @property
+    def misses_positives(self) -> bool:
+        """Whether a bias is the share of positives that a rater overlooks, as codes have no up or down."""
+        return self.index.nominal and bool(self.index.positive)
 
     def chance_of_passing(self, bias: float, sd: float, n: int, raters: int, seed: int) -> float:
         """The same seed gives the same luck to raters of every skill, which keeps curves smooth."""
         rng = np.random.default_rng(seed)
-        at_once = max(SCORES_AT_ONCE // (n * self.cases.shape[1]), 1)
+        at_once = max(SCORES_AT_ONCE // (n * self.effort), 1)
         passed = 0
         for start in range(0, raters, at_once):
-            standard = self.draw(n, rng.random((min(at_once, raters - start), 1)))
-            passed += int(self.judged(standard, bias, sd, len(standard), rng).passed.sum())
+            drawn = self.draw(n, rng.random((min(at_once, raters - start), 1)))
+            passed += int(self.judged(drawn, bias, sd, len(drawn), rng).passed.sum())
         return passed / raters
 
     def judged(
-        self, standard: Floats, bias: float, sd: float | Floats, raters: int, rng: np.random.Generator
+        self, drawn: Ints, bias: float, sd: float | Floats, raters: int, rng: np.random.Generator
     ) -> Judgement:
-        """`standard` is [cases, items], or has cases of its own for each rater."""
-        errors = bias + sd * rng.standard_normal((raters, self._rounds, *standard.shape[-2:]))
-        return Judgement(self.index, standard, self._scored(standard[..., None, :, :], errors, rng))
+        """`drawn` has the positions of the cases, for everyone or for each rater."""
+        n = drawn.shape[-1]
+        noise = rng.standard_normal((raters, self._rounds, n, self.cases.shape[1]))
+        scores = self._scored(self._truth[drawn][..., None, :, :], bias, sd * noise, rng, noise.shape)
+        if self.index.min_repeat_kappa is not None:
+            twice = np.linspace(0, n, math.ceil(self.duplicated * n - 1e-9), endpoint=False).astype(int)
+            scores[:, 1, ~np.isin(np.arange(n), twice)] = np.nan
+        acceptable = self._room(drawn, scores, rng) if self.index.standard else self._ranges(drawn, raters)
+        return Judgement(self.index, self.cases[drawn], scores, None, acceptable)
 
     def long_run(self, bias: ArrayLike, sd: ArrayLike) -> Judgement:
         """What raters are truly like: each judged on so many cases that luck plays almost no part."""
-        course = replace(self, index=_without_luck(self.index))
-        standard, noise = self._long_run_draws
-        bias, sd = (np.reshape(values, (-1, 1, 1, 1)) for values in (bias, sd))
-        return Judgement(
-            course.index, standard, course._scored(standard, bias + sd * noise, np.random.default_rng(0))
-        )
+        course = replace(self, index=without_luck(self.index))
+        drawn, noise = self._long_run_draws
+        bias, sd = np.broadcast_arrays(*(np.reshape(values, (-1, 1, 1, 1)) for values in (bias, sd)))
+        scores = course._scored(self._truth[drawn], bias, sd * noise, np.random.default_rng(0), noise.shape)
+        return Judgement(course.index, self.cases[drawn], scores, None, self._ranges(drawn, len(scores)))
 
     def truly_passes(self, bias: ArrayLike, sd: ArrayLike) -> Bools:
         return self.long_run(bias, sd).passed
 
+    def draw(self, n: int, start: Floats) -> Ints:
+        """n cases at even steps through the sorted ones, which keeps their mix at any number."""
+        return ((np.arange(n) + start) * len(self.cases) / n).astype(int)
+
     @cached_property
-    def _long_run_draws(self) -> tuple[Floats, Floats]:
+    def _long_run_draws(self) -> tuple[Ints, Floats]:
         """Evenly spaced normal quantiles in a random order, the same for every item."""
-        n, items = LONG_RUN_SCORES // min(self.cases.shape[1], 4), self.cases.shape[1]
+        items = self.cases.shape[1]
+        n = min(LONG_RUN_SCORES // min(items, 4), max(MOST_LONG_RUN_SCORES // items, 50))
         quantiles = np.broadcast_to(ndtri((np.arange(n) + 0.5) / n)[:, None], (self._rounds, n, items))
         return self.draw(n, np.array(0.5)), np.random.default_rng(0).permuted(quantiles, axis=1)
 
     @property
     def _rounds(self) -> int:
-        return 1 if self.index.max_tem is None else 2
+        return 1 if self.index.max_tem is None and self.index.min_repeat_kappa is None else 2
 
-    def draw(self, n: int, start: Floats) -> Floats:
-        """n cases at even steps through the sorted ones, which keeps their mix at any number."""
-        return self.cases[((np.arange(n) + start) * len(self.cases) / n).astype(int)]
+    @cached_property
+    def _truth(self) -> Floats:
+        return self.cases if self.ranges is None else self.ranges.mean(axis=0)
 
-    def _scored(self, standard: Floats, errors: Floats, rng: np.random.Generator) -> Floats:
+    def _ranges(self, drawn: Ints, raters: int) -> Floats | None:
+        everyones = np.broadcast_to(drawn, (raters, drawn.shape[-1]))
+        return None if self.ranges is None else self.ranges[:, everyones]
+
+    def _room(self, drawn: Ints, scores: Floats, rng: np.random.Generator) -> Floats | None:
+        """Each rater sits with unbiased peers of their own."""
+        raters, rounds, n, items = scores.shape
+        truth = np.broadcast_to(self._truth[drawn], (raters, n, items)).reshape(-1, items)
+        noise = rng.standard_normal((1 + self.peers, rounds, *truth.shape))
+        room = self._scored(truth, 0, self.peers_sd * noise, rng, noise.shape)
+        ends = acceptable_scores(self.index, truth, {}, room)  # the first one's leaves that one out
+        return None if ends is None else ends[:, 0].reshape(2, raters, n, items)
+
+    def _scored(
+        self, truth: Floats, bias: ArrayLike, errors: Floats, rng: np.random.Generator, luck: tuple[int, ...]
+    ) -> Floats:
+        """`luck` is the shape of any further random numbers."""
         index, q = self.index, len(self.index.categories)
+        if self.misses_positives:
+            return self._coded(truth, bias, errors, rng, luck)
         if index.nominal:
-            return (standard + (np.abs(errors) > 0.5) * rng.integers(1, q, errors.shape[1:])) % q
-        scores = standard + errors
+            return (truth + (np.abs(errors) > 0.5) * rng.integers(1, q, luck)) % q
+        low, high = self._ends
+        widths = high - low
+        scores = truth + (bias + errors) * (widths / widths.max() if np.isfinite(widths).all() else 1)
         if self.step:
             scores = np.round(scores / self.step) * self.step
-        return np.clip(scores, *((0, q - 1) if index.graded else index.range or (-np.inf, np.inf)))
+        return np.clip(scores, low, high)
+
+    @cached_property
+    def _ends(self) -> Floats:
+        """[2, items]"""
+        index = self.index
+        otherwise = (0, len(index.categories) - 1) if index.graded else (-np.inf, np.inf)
+        return np.transpose([index.range_of(item) or otherwise for item in index.items or [""]]).astype(float)
+
+    def _coded(
+        self,
+        truth: Floats,
+        missed: ArrayLike,
+        errors: Floats,
+        rng: np.random.Generator,
+        luck: tuple[int, ...],
+    ) -> Floats:
+        """A lapse gives a code as often as the cases have it, which leaves the counts unbiased."""
+        codes, positive = self.cases[~np.isnan(self.cases)], self.index.counted[POSITIVE]
+        scores = np.where(np.abs(errors) > 0.5, rng.choice(codes, luck), truth)
+        sound = np.bincount(codes[~np.isin(codes, positive)].astype(int), minlength=1).argmax()
+        scores = np.where(np.isin(scores, positive) & (rng.random(luck) < missed), sound, scores)
+        return np.where(np.isnan(truth), np.nan, scores)
 
 
-def _without_luck(index: Index) -> Index:
-    """The rule as it bears on a rater's true bias and SD."""
+def without_luck(index: Index) -> Index:
+    """The rule as it bears on a rater's true bias and SD.
+
+    Anyone has a bad case or misses a critical item in the end, so neither has a part in that.
+    """
+    items = {name: item.model_copy(update={"critical": False}) for name, item in index.items.items()}
+    changes: dict[str, object] = {"each_case": False, "items": items, "standard": None}
     if index.graded:
-        return index.model_copy(update={"on_lower_bound": False})
-    changes: dict[str, object] = {"rule": "limits", "method": "constant", "range": None}
-    if index.max_difference is not None:
+        return index.model_copy(update=changes | {"on_lower_bound": False})
+    changes |= {"rule": "limits", "method": "constant"} | ({} if items else {"range": None})
+    on_each = (index.max_bias, index.max_rms) if index.each_case else ()
+    if bounds := [bound for bound in (index.max_difference, *on_each) if bound is not None]:
         # Some normal error exceeds any bound in the end, so ask that 99% stay within it.
-        rms = index.max_difference / ndtri(0.995)
+        rms = min(bounds) / ndtri(0.995)
         changes |= {"max_difference": None, "max_rms": min(rms, index.max_rms or rms)}
     return index.model_copy(update=changes)
-
-
-def _usual_span(index: Index) -> tuple[float, float]:
-    scatter = index.max_rms or index.max_sd or index.max_tem or index.max_bias or 0
-    width = ASSUMED_TOLERANCES * (index.tolerance or index.max_difference or index.within or 2 * scatter or 1)
-    if index.min_sensitivity is not None or index.min_specificity is not None:
-        low = float(index.cutoff or 0) - width / 2
-    else:
-        low = index.range[0] if index.range else width
-    least, most = index.range or (-np.inf, np.inf)
-    return max(low, least), min(low + width, most)
