@@ -40,7 +40,8 @@ class PlanView:
     def headline(self) -> str:
         rates = self.plan.rates
         return (
-            f"With {count(rates.cases, 'case')}, a good rater fails {self._rate(rates.false_fail)} of the time, "
+            f"With {count(rates.cases, 'case')}, "
+            f"a good rater fails {self._rate(rates.false_fail)} of the time, "
             f"and a poor one passes {self._rate(rates.false_pass)} of the time."
         )
 
