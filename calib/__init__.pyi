@@ -13,6 +13,7 @@ from .api.demo import demo as demo
 from .api.irt import analyse_items as analyse_items
 from .api.keys import signing_key as signing_key
 from .api.keys import trust_key as trust_key
+from .api.mail import draft_mail as draft_mail
 from .api.new import new_like as new_like
 from .api.new import new_resit as new_resit
 from .api.new import new_session as new_session
@@ -30,7 +31,9 @@ from .api.records import undo as undo
 from .api.register import export_register as export_register
 from .api.register import find_certificates as find_certificates
 from .api.register import find_people as find_people
+from .api.register import find_qualified as find_qualified
 from .api.register import import_archives as import_archives
+from .api.register import write_statement as write_statement
 from .api.run import check as check
 from .api.run import reused_cases as reused_cases
 from .api.run import run as run

@@ -58,7 +58,7 @@ def seal(
             resumed = left is not None and left == out.resolve()
             if not resumed:
                 sealing.refuse_existing(out)
-            assessment, documents = sealing.as_last_run(session, written)
+            assessment, documents = sealing.ready_to_seal(session, written)
             if resumed:
                 verification, contents = proved(read_archive(out), out)
             else:

@@ -11,16 +11,20 @@ from calib.archive import keys
 from calib.archive.batch import archive_paths
 from calib.archive.register import store
 from calib.archive.register.importing import Imported, import_archive
+from calib.archive.register.qualified import Qualification, qualifications, renewed, statement
 from calib.archive.register.report import CertificateRecord, PersonRecord, Status, register_tabs
 from calib.archive.register.search import (
+    among,
     doubts_about,
     known_as,
     names_of,
+    only_one,
     registered_people,
 )
 from calib.errors import InputError
-from calib.files import write_whole
+from calib.files import safe_names, write_whole
 from calib.progress import Progress, silent
+from calib.report.pages import Written, write_report
 from calib.sheets.searching import search, starts_code
 from calib.sheets.writing import workbook_bytes
 
@@ -62,22 +66,74 @@ def find_certificates(
     """Certificates that meet every condition given, oldest first.
 
     `person` is an ID or part of a name, and `code` a code or its start. `since` and `until` bound the
-    session's date. `expiring` keeps the valid ones that end within that many days. `today` is the day on
-    which expiry is judged.
+    session's date. `expiring` keeps the valid ones that end within that many days, unless their holder
+    has recertified. `today` is the day on which expiry is judged.
     """
     today = today or datetime.date.today()
     records = store.certificates(today)
+    done = set() if expiring is None else renewed(registered_people(today, same_name=False), today)
     return [
         one
         for one in (search(person, records, known_as) if person else records)
         if (not code or starts_code(code, one.code))
         and _between(one.date, since, until)
         and (status is None or one.status == status)
-        and (
-            expiring is None
-            or (one.status == "valid" and one.expires and (one.expires - today).days <= expiring)
-        )
+        and (expiring is None or (one.status == "valid" and _ends(one.expires, today, expiring)))
+        and one not in done
     ]
+
+
+def _ends(last_day: datetime.date | None, today: datetime.date, within: int) -> bool:
+    return last_day is not None and (last_day - today).days <= within
+
+
+def find_qualified(
+    *,
+    index: str | None = None,
+    group: str | None = None,
+    expiring: int | None = None,
+    same_name: bool = False,
+    today: datetime.date | None = None,
+) -> list[Qualification]:
+    """Each person and index with a valid certificate on `today`, once, with the last day that it holds.
+
+    `group` is the roster's group at their latest sitting. `expiring` keeps those whose last certificate ends
+    within that many days. Only a roster ID links sessions, unless `same_name` vouches for equal names.
+    """
+    today = today or datetime.date.today()
+    people = list(registered_people(today, same_name))
+    attempts = [one for person in people for one in person.attempts]
+    indices = among(index, (one.index for one in attempts), "index")
+    groups = among(group, (one.group for one in attempts), "group")
+    return [
+        one
+        for one in qualifications(people, today)
+        if one.index in indices and one.group in groups
+        if expiring is None or _ends(one.until, today, expiring)
+    ]
+
+
+def statement_page(
+    who: str, *, same_name: bool = False, today: datetime.date | None = None
+) -> tuple[str, str]:
+    """The name of its file, and the page."""
+    today = today or datetime.date.today()
+    person = only_one(who, find_people(who, same_name=same_name, today=today))
+    codes = {one.code for one in person.certificates}
+    held = [one for one in find_qualified(same_name=same_name, today=today) if one.code in codes]
+    return f"{safe_names([person.name])[0]}-statement", statement(person, held, today)
+
+
+def write_statement(
+    who: str,
+    out: Path | str,
+    *,
+    same_name: bool = False,
+    today: datetime.date | None = None,
+    pdf: bool = True,
+) -> Written:
+    """One page for an employer, on what one person is qualified for. `who` is as for `find_people`."""
+    return write_report(Path(out), *statement_page(who, same_name=same_name, today=today), pdf=pdf)
 
 
 def find_people(

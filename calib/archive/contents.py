@@ -39,6 +39,8 @@ class TraineeOutcome(BaseModel):
     certificate_expires: datetime.date | None
     indices: dict[str, IndexOutcome]
     files: dict[str, str | None]
+    group: str | None = None
+    date: datetime.date | None = None  # on which they sat; earlier results leave it to the session
 
 
 class Outcomes(BaseModel):

@@ -1,7 +1,6 @@
 """When a session may be sealed, and putting its archive on disk and on record."""
 
 import contextlib
-import datetime
 import json
 import os
 from dataclasses import dataclass
@@ -15,38 +14,21 @@ from calib.archive.seal_record import SealRecord
 from calib.archive.verification import Verification
 from calib.archive.verifying import verify_archive
 from calib.day.output import Output
+from calib.day.run import RUN_AGAIN, as_last_run
 from calib.errors import InputError
 from calib.files import clear_partials, data_home, locked, sha256, write_whole
 from calib.remedies import TakeStep
-from calib.session.assessment import assess
-from calib.session.folder import open_session
 from calib.session.log import LogEntry
 from calib.session.record.keeping import appending
 from calib.session.results import Assessment
 from calib.strict_json import plain
 from calib.wording import listing
 
-RUN_AGAIN = "Run the session, look over the results, and seal again.", TakeStep("run")
 PENDING = ".sealing.json"
 
 
-def as_last_run(path: Path | str, output: Output) -> tuple[Assessment, dict[str, bytes]]:
-    """The session with the date and trainer that its run was given, and the files of that run."""
-    files = {name: output.read(name) for name in output.manifest.files}
-    folder = str(output.folder)
-    if output.manifest.state is None:
-        raise InputError("The output is stale: the last run did not finish.", *RUN_AGAIN, file=folder)
-    if altered := [name for name, content in files.items() if content is None]:
-        problem = f"The output is stale: {listing(altered, 3)} was changed or removed after the last run."
-        raise InputError(problem, *RUN_AGAIN, file=folder)
-    documents = {name: content for name, content in files.items() if content and not name.startswith(".")}
-
-    used = json.loads(documents["results.json"])["session"]
-    date = datetime.date.fromisoformat(used["date"]) if used["date"] else None
-    assessment = assess(open_session(path, out=output.folder, date=date, trainer=used["trainer"]))
-    if output.manifest.state != assessment.state:
-        problem = "The output is stale: a sheet, the settings or the log changed after the last run."
-        raise InputError(problem, *RUN_AGAIN, file=folder)
+def ready_to_seal(path: Path | str, output: Output) -> tuple[Assessment, dict[str, bytes]]:
+    assessment, documents = as_last_run(path, output)
     if held := [result.name for result in assessment.trainees if result.verdict == "review"]:
         remedy = "Settle the findings, and run the session again."
         raise InputError(

@@ -18,6 +18,7 @@ COMMANDS = {
     "amend": ("records", "Log a correction, which changes no sheet, or withdraw an entry."),
     "decide": ("records", "Log a ruling on a verdict."),
     "log": ("records", "Show a session's log, after checking that it was not edited."),
+    "mail": ("mail", "Write a mail draft for each trainee, with their own PDFs. Sends nothing."),
     "agree": ("agree", "Agreement statistics for any table of ratings."),
     "plan": ("plan", "How fair a pass rule is, and how many cases it needs."),
     "bid": ("bid", "Reliability and item advice from experts and a small sample."),

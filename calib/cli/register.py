@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from calib.cli.common import AsJson, NoPdf, Out, note, print_json, progress_bar, save_report, say
+from calib.cli.common import AsJson, NoPdf, Out, note, print_json, print_table, progress_bar, save_report, say
 from calib.errors import InputError
 from calib.remedies import with_directions
 from calib.wording import NO_VALUE, count, long_date
@@ -35,6 +35,8 @@ def _day(help: str) -> typer.models.OptionInfo:
 
 
 Today = Annotated[datetime.datetime | None, _day("Judge expiry on this day.")]
+Who = Annotated[str, typer.Argument(help="A roster ID, a certificate's code, or part of a name.")]
+SameName = Annotated[bool, typer.Option("--same-name", help="Take equal names for one person.")]
 
 
 def _date(given: datetime.datetime | None) -> datetime.date | None:
@@ -52,7 +54,7 @@ def list_certificates(
     until: Annotated[datetime.datetime | None, _day("Sessions on or before this day.")] = None,
     status: Annotated[Status | None, typer.Option(help="Only these.")] = None,
     expiring: Annotated[
-        int | None, typer.Option(min=0, metavar="DAYS", help="Valid, but ending soon.")
+        int | None, typer.Option(min=0, metavar="DAYS", help="Valid, but ending soon and not yet renewed.")
     ] = None,
     today: Today = None,
     as_json: AsJson = False,
@@ -93,9 +95,60 @@ def _show_certificates(certificates: "Sequence[CertificateRecord]") -> None:
 
 
 @app.command()
+def qualified(
+    index: Annotated[str | None, typer.Option(metavar="NAME", help="Only this index.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="G", help="Only this group of the roster.")] = None,
+    expiring: Annotated[
+        int | None, typer.Option(min=0, metavar="DAYS", help="Only those who must recertify so soon.")
+    ] = None,
+    same_name: SameName = False,
+    today: Today = None,
+    as_json: AsJson = False,
+) -> None:
+    """Who is qualified today: each person and index once."""
+    from calib.api.register import find_qualified
+
+    day = _date(today) or datetime.date.today()
+    found = find_qualified(index=index, group=group, expiring=expiring, same_name=same_name, today=day)
+    if as_json:
+        print_json({"people": found})
+        return
+    rows = [
+        [
+            one.name,
+            one.id or NO_VALUE,
+            one.index,
+            str(one.until or NO_VALUE),
+            "failed since" * one.failed_since,
+        ]
+        for one in found
+    ]
+    if rows:
+        print_table(["Name", "ID", "Index", "Until", ""], rows, words=range(5))
+    for one in found:
+        for line in one.notes:
+            say(f"{one.name}: {line}")
+    say(f"{count(len(found), 'qualification')} on {long_date(day)}.")
+
+
+@app.command()
+def statement(
+    who: Who,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write it.")] = Path(),
+    same_name: SameName = False,
+    today: Today = None,
+    no_pdf: NoPdf = False,
+) -> None:
+    """One page for an employer, on what one person is qualified for."""
+    from calib.api.register import statement_page
+
+    save_report(out, *statement_page(who, same_name=same_name, today=_date(today)), no_pdf=no_pdf)
+
+
+@app.command()
 def show(
-    who: Annotated[str, typer.Argument(help="A roster ID, a certificate's code, or part of a name.")],
-    same_name: Annotated[bool, typer.Option("--same-name", help="Take equal names for one person.")] = False,
+    who: Who,
+    same_name: SameName = False,
     today: Today = None,
     out: Out = None,
     no_pdf: NoPdf = False,

@@ -5,11 +5,10 @@ from typing import Any
 
 from calib.errors import InputError
 from calib.session.folder import Session
-from calib.session.frame import IndexScores
 from calib.session.indices import own_table
 from calib.session.people import Trainee
 from calib.session.results import Assessment
-from calib.sheets.cells import Cell, heading_key
+from calib.sheets.cells import heading_key
 from calib.sheets.roster import DATES, Row, read_roster
 from calib.wording import listing
 
@@ -76,28 +75,3 @@ def further_columns(session: Session) -> dict[str, Row]:
         }
         for person in (read_roster(roster, session.named(roster)) if roster else ())
     }
-
-
-def standard_rows(scores: IndexScores) -> list[list[object]]:
-    """The standard as corrected, without the excluded cases, as a sheet that calib reads."""
-    frame, paper = scores.frame, scores.standard.paper
-    columns = list(dict.fromkeys(spot.component for spot in paper.cells))
-    rows: list[list[object]] = [
-        [
-            "Case",
-            *["Item"] * frame.has_items,
-            *(name or "Total" if columns[1:] else "Score" for name in columns),
-        ]
-    ]
-    for case in (at for at, counted in enumerate(frame.counted) if counted):
-        for total in (spot for spot in frame.spots(case) if not spot.component):
-            values = [_written(paper.cells.get(total._replace(component=name), [])) for name in columns]
-            if total in paper.final_totals:  # a corrected total overrules its components
-                values = [value if not name else None for name, value in zip(columns, values, strict=True)]
-            if any(value is not None for value in values):
-                rows.append([total.case, *[total.item] * frame.has_items, *values])
-    return rows
-
-
-def _written(cells: list[Cell]) -> object:
-    return next((cell.number() if cell.numeric else cell.text for cell in cells if not cell.blank), None)

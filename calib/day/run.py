@@ -1,5 +1,6 @@
 """Bringing the output folder up to date with an assessment."""
 
+import datetime
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,15 +11,21 @@ from calib.day.documents.pages import Documents
 from calib.day.documents.spreadsheet import results_tabs
 from calib.day.output import Output
 from calib.day.sections import Section, sections_of
+from calib.errors import InputError
 from calib.progress import Progress
+from calib.remedies import TakeStep
+from calib.session.assessment import assess
+from calib.session.folder import open_session
 from calib.session.record.certificates import recalls
 from calib.session.results import Assessment
 from calib.sheets.writing import workbook_bytes
+from calib.wording import listing
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 REPORT, RESULTS_JSON, RESULTS_XLSX = "session-report", "results.json", "results.xlsx"
+RUN_AGAIN = "Run the session, look over the results, and try again.", TakeStep("run")
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,26 @@ def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progres
     problems += [section.problem for section in sections if section.problem]
     output.finish(assessment.state, len(log.entries))
     return Run(assessment, output.folder, _files(documents, output), recalled, list(dict.fromkeys(problems)))
+
+
+def as_last_run(path: Path | str, output: Output) -> tuple[Assessment, dict[str, bytes]]:
+    """The session with the date and trainer that its run was given, and the files of that run."""
+    files = {name: output.read(name) for name in output.manifest.files}
+    folder = str(output.folder)
+    if output.manifest.state is None:
+        raise InputError("The output is stale: the last run did not finish.", *RUN_AGAIN, file=folder)
+    if altered := [name for name, content in files.items() if content is None]:
+        problem = f"The output is stale: {listing(altered, 3)} was changed or removed after the last run."
+        raise InputError(problem, *RUN_AGAIN, file=folder)
+    documents = {name: content for name, content in files.items() if content and not name.startswith(".")}
+
+    used = json.loads(documents[RESULTS_JSON])["session"]
+    date = datetime.date.fromisoformat(used["date"]) if used["date"] else None
+    assessment = assess(open_session(path, out=output.folder, date=date, trainer=used["trainer"]))
+    if output.manifest.state != assessment.state:
+        problem = "The output is stale: a sheet, the settings or the log changed after the last run."
+        raise InputError(problem, *RUN_AGAIN, file=folder)
+    return assessment, documents
 
 
 def _write(

@@ -68,6 +68,7 @@ class Attempt:
     archive: str
     archive_sha256: str
     limits_at_middle_case: bool = False  # entered by the first release, and not imported since
+    group: str | None = None
 
     def row(self) -> list[str]:
         agreement = NO_VALUE
@@ -199,6 +200,8 @@ def register_tabs(
     of_attempts |= {"ruled": "Ruled", "cases": "Cases", "bias": "Bias"}
     of_attempts |= {"lower": "Lower limit", "upper": "Upper limit", "tolerance": "Tolerance"}
     of_attempts |= {"kappa": "Kappa", "min_kappa": "Kappa needed"}
+    if any(attempt.group for attempt in attempts):
+        of_attempts["group"] = "Group"
     if any(attempt.limits_at_middle_case for attempt in attempts):
         of_attempts["limits_at_middle_case"] = "Limits are the middle case's"
     return {

@@ -55,6 +55,12 @@ def result_rows(contents: Contents) -> Iterator[Row]:
             yield trainee.model_dump(include={"name", "id", "attempt"}) | facts | figures
 
 
+def sitting_rows(contents: Contents) -> list[Row]:
+    return [
+        one.model_dump(mode="json", include={"name", "group", "date"}) for one in contents.outcomes.trainees
+    ]
+
+
 def _figures(agreement: dict[str, Any], index: Index) -> Row:
     if index.graded:
         kappa = agreement["kappa"][index.weighting]["value"]

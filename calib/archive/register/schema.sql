@@ -59,7 +59,16 @@ CREATE TABLE IF NOT EXISTS occasions (
     PRIMARY KEY (archive, code)
 );
 
--- Whose standard was shown to whom. Practice has no other rows.
+-- Each person's group and day. Without a row or a date, the day is the archive's.
+CREATE TABLE IF NOT EXISTS sittings (
+    archive TEXT NOT NULL REFERENCES archives,
+    name TEXT NOT NULL,
+    "group" TEXT,
+    date TEXT,
+    PRIMARY KEY (archive, name)
+);
+
+-- Which standard was shown to whom.
 CREATE TABLE IF NOT EXISTS showings (
     archive TEXT NOT NULL REFERENCES archives,
     session_id TEXT,

@@ -2,11 +2,14 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from calib.archive.register import store
 from calib.archive.register.report import Attempt, CertificateRecord, PersonRecord
-from calib.sheets.cells import name_key
+from calib.errors import InputError
+from calib.remedies import UseOption
+from calib.session.settings import built_in_name
+from calib.sheets.cells import heading_key, name_key
 from calib.sheets.searching import KnownAs
 from calib.wording import count, listing
 
@@ -42,6 +45,30 @@ def registered_people(today: datetime.date, same_name: bool) -> Iterator[PersonR
             [record for record in own if isinstance(record, Attempt)],
             [record for record in own if isinstance(record, CertificateRecord)],
         )
+
+
+def among(typed: str | None, names: Iterable[str | None], option: str) -> set[str | None]:
+    """The indices or groups that are meant. A misspelt one must not read as "nobody is qualified"."""
+    if typed is None:
+        return {*names, None}
+    known = sorted(set(filter(None, names)))
+    key = heading_key((option == "index" and built_in_name(typed)) or typed)
+    meant: set[str | None] = {name for name in known if heading_key(name) == key}
+    if option == "index":  # IOTN is both of its parts
+        meant = meant or {name for name in known if heading_key(name).split()[:1] == [key]}
+    if not meant and not (option == "index" and built_in_name(typed)):
+        remedy = f"It has {listing(known, 12)}." if known else None
+        raise InputError(f'The register has no {option} "{typed}".', remedy, UseOption(option), value=typed)
+    return meant
+
+
+def only_one(typed: str, people: Sequence[PersonRecord]) -> PersonRecord:
+    people = [one for one in people if name_key(typed) in names_of(one)] or people
+    if people[1:]:
+        who = listing((one.title if one.id else f"{one.name} ({_session_of(one)})" for one in people), 5)
+        remedy = "Give a roster ID or a certificate's code, or say that equal names are one person."
+        raise InputError(f'"{typed}" could be {who}.', remedy, UseOption("same_name"), value=typed)
+    return people[0]
 
 
 def names_of(person: PersonRecord) -> dict[str, str]:

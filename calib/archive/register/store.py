@@ -18,6 +18,7 @@ from calib.archive.register.rows import (
     occasion_rows,
     result_rows,
     session_row,
+    sitting_rows,
 )
 from calib.archive.register.showings import showing_from, showing_rows
 from calib.archive.verification import Verification, Withdrawal
@@ -33,18 +34,21 @@ SCHEMA = Path(__file__).with_name("schema.sql")
 CERTIFICATES = """
     SELECT c.*, a.file, a.signer, a.first_head,
         coalesce(o.session, a.session) AS session,
-        CASE WHEN o.code IS NULL THEN a.date ELSE o.date END AS date
+        CASE WHEN o.code IS NULL THEN coalesce(s.date, a.date) ELSE o.date END AS date
     FROM certificates c JOIN archives a ON a.sha256 = c.archive
     LEFT JOIN occasions o ON (o.archive, o.code) = (c.archive, c.code)
+    LEFT JOIN sittings s ON (s.archive, s.name) = (c.archive, c.name)
     ORDER BY a.log_entries, a.sealed_at, a.sha256
 """
 ATTEMPTS = """
-    SELECT r.name, r.id, a.session, a.date, r."index", r.attempt, a.resit_of, r.verdict, r.ruled,
+    SELECT r.name, r.id, s."group", a.session, coalesce(s.date, a.date) AS date,
+        r."index", r.attempt, a.resit_of, r.verdict, r.ruled,
         r.cases, r.bias, r.lower, r.upper, r.tolerance, r.kappa, r.min_kappa,
         a.file AS archive, a.sha256 AS archive_sha256,
         r.lower IS NOT NULL AND a.sha256 IN (SELECT archive FROM middle_case_limits) AS limits_at_middle_case
     FROM results r JOIN current a ON a.sha256 = r.archive
-    ORDER BY coalesce(a.date, substr(a.sealed_at, 1, 10)), r.attempt, a.sealed_at, a.sha256, r.rowid
+    LEFT JOIN sittings s ON (s.archive, s.name) = (r.archive, r.name)
+    ORDER BY coalesce(s.date, a.date, substr(a.sealed_at, 1, 10)), r.attempt, a.sealed_at, a.sha256, r.rowid
 """
 
 
@@ -75,6 +79,7 @@ def add(verification: Verification, contents: Contents) -> bool:
         "results": list(result_rows(contents)),
         "certificates": list(certificate_rows(contents)),
         "occasions": list(occasion_rows(contents)),
+        "sittings": sitting_rows(contents),
         "showings": list(showing_rows(contents)),
     }
     with _opened() as database:
@@ -93,7 +98,7 @@ def _renew(database: sqlite3.Connection, log_head: str | None, tables: dict[str,
         "SELECT sha256 FROM archives WHERE log_head = ?", [log_head]
     ).fetchall():
         database.execute("DELETE FROM middle_case_limits WHERE archive = ?", [archive])
-        for table in ("results", "showings"):
+        for table in ("results", "sittings", "showings"):
             database.execute(f"DELETE FROM {table} WHERE archive = ?", [archive])
             for row in tables[table]:
                 _insert(database, table, {"archive": archive} | row)

@@ -1,0 +1,168 @@
+"""Drafts that carry each trainee's own documents, and a list for mail merge. Nothing here sends."""
+
+import email.policy
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from email.errors import HeaderParseError
+from email.headerregistry import Address
+from email.message import EmailMessage
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from calib.day.documents.pages import Documents
+from calib.errors import InputError
+from calib.session.folder import TEMPLATES
+from calib.session.results import Assessment, TraineeResult
+from calib.sheets.cells import heading_key
+from calib.sheets.roster import Person, read_roster
+from calib.sheets.writing import workbook_bytes
+from calib.strict_json import plain
+from calib.wording import listing
+
+MESSAGE, MERGE_LIST = "session/mail.txt", "mail-merge.xlsx"
+LONGEST_NAME, LONGEST_SUBJECT = 60, 200
+# A header is never folded, since folding can part a quoted name from its quotes.
+UNFOLDED = email.policy.SMTP.clone(max_line_length=998)
+ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w-]+(\.[\w-]+)+")
+
+
+@dataclass(frozen=True)
+class Letter:
+    result: TraineeResult
+    person: Person
+    address: str
+    subject: str
+    body: str
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    email: str
+    file: Path
+    attachments: list[Path]
+
+
+@dataclass(frozen=True)
+class Mailing:
+    drafts: list[Draft]
+    left_out: list[LeftOut]
+    merge_list: Path
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return plain(self)
+
+
+def letters(assessment: Assessment) -> tuple[list[Letter], list[LeftOut]]:
+    session, documents = assessment.session, Documents(assessment)
+    roster = session.settings.roster
+    listed = {one.name: one for one in read_roster(roster, session.named(roster))} if roster else {}
+    written, left_out = [], []
+    for result in assessment.trainees:
+        person = listed.get(result.name)
+        if result.verdict == "review":
+            left_out.append(LeftOut(result.name, "Their sheet is under review."))
+        elif person is None or not person.email:
+            left_out.append(LeftOut(result.name, "The roster has no email address for them."))
+        elif not (address := one_address(person.email)):
+            left_out.append(LeftOut(result.name, f'"{_one_line(person.email)}" is not one email address.'))
+        else:
+            written.append(Letter(result, person, address, *_message(documents, result, person)))
+    return written, left_out
+
+
+def one_address(typed: str) -> str | None:
+    """Also as a mail program copies it: Ana Silva <ana@example.org>."""
+    framed = re.fullmatch(r"[^<>@\r\n]*<([^<>]*)>", typed := typed.strip())
+    address = framed[1] if framed else typed.removeprefix("mailto:")
+    if not ADDRESS.fullmatch(address) or "=?" in address or len(address) > 254:
+        return None
+    user, _, domain = address.partition("@")
+    try:
+        return Address(addr_spec=f"{user}@{domain.encode('idna').decode()}").addr_spec
+    except (ValueError, HeaderParseError):
+        return None
+
+
+def shared_addresses(written: Sequence[Letter]) -> Iterator[str]:
+    names = defaultdict(list)
+    for letter in written:
+        names[letter.address.casefold()].append(letter.result.name)
+    for address, own in names.items():
+        if own[1:]:
+            yield f"{listing(own, 5)} have the same address, {address}. Check it before you send."
+
+
+def _message(documents: Documents, result: TraineeResult, person: Person) -> tuple[str, str]:
+    """The template gets no score and no standard."""
+    settings = documents.settings
+    facts = {
+        "name": result.name,
+        "id": result.trainee.id,
+        "organisation": person.organisation,
+        "verdict": result.verdict,
+        "certificate": result.certificate is not None,
+        "date": result.trainee.date or settings.date,
+        **{key: getattr(settings, key) for key in ("title", "trainer", "issuer", "practice")},
+    }
+    file = f"{TEMPLATES}/{MESSAGE}"
+    try:
+        template = documents.templates.overlay(autoescape=False).get_template(MESSAGE)
+        text = template.render({key: _one_line(v) if isinstance(v, str) else v for key, v in facts.items()})
+    except (jinja2.TemplateError, UnicodeDecodeError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"The message cannot be made: {error}.", "Correct it.", file=file) from error
+    first, _, body = text.lstrip().partition("\n")
+    label, _, subject = first.partition(":")
+    if label.casefold() != "subject":
+        raise InputError("The message has no subject.", 'Start its first line with "Subject:".', file=file)
+    return _one_line(subject), f"{body.strip()}\n"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
+def _for_header(text: str, longest: int) -> str:
+    """What looks like an encoded word would be decoded, perhaps to a line break."""
+    return _one_line(text).replace("=?", "= ?")[:longest].strip()
+
+
+def draft(letter: Letter, pdfs: Mapping[str, bytes]) -> bytes:
+    """With no sender or date, so that the mail program fills in its own."""
+    message = EmailMessage(email.policy.SMTP)
+    user, _, domain = letter.address.partition("@")
+    # Mail programs take the punctuation of an address list at its word, even inside an encoded name.
+    name = _for_header(re.sub(r'[,;:<>@"\\()\[\]]', " ", letter.result.name), LONGEST_NAME)
+    message["To"] = Address(name, user, domain)
+    message["Subject"] = _for_header(letter.subject, LONGEST_SUBJECT)
+    message["X-Unsent"] = "1"
+    message.set_content(letter.body, cte="quoted-printable")
+    for file, content in pdfs.items():
+        message.add_attachment(content, "application", "pdf", filename=file)
+    return message.as_bytes(policy=UNFOLDED)
+
+
+def merge_list(written: Sequence[Letter], drafts: Sequence[Draft]) -> bytes:
+    own = ["Name", "ID", "Email", "Verdict", "Subject", "Message", "Report", "Certificate"]
+    headings = dict.fromkeys(heading for letter in written for heading in letter.person.others)
+    further = [heading for heading in headings if heading_key(heading) not in map(heading_key, own)]
+    rows = [
+        [
+            *(one.name, letter.person.id, one.email, letter.result.verdict, letter.subject, letter.body),
+            *[*map(str, one.attachments), None][:2],
+            *map(letter.person.others.get, further),
+        ]
+        for letter, one in zip(written, drafts, strict=True)
+    ]
+    return workbook_bytes({"Mail merge": [[*own, *further], *rows]})
