@@ -34,9 +34,8 @@ def copy_here(source):
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Other tests print real PDFs.
-    monkeypatch.setattr(output, "on_cores", map)
-    for module in (output, pages):
-        monkeypatch.setattr(module, "print_pdf", lambda html: pdf.Printed(html.encode()))
+    monkeypatch.setattr(output, "print_many", lambda many: [pdf.Printed(html.encode()) for html in many])
+    monkeypatch.setattr(pages, "print_pdf", lambda html: pdf.Printed(html.encode()))
     if page.parent.parent == EXAMPLES:
         copy_here(page.parent)
     names = {}

@@ -5,7 +5,7 @@ To add a command, put it on the `app` of a module in this folder, and list it he
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -33,6 +33,7 @@ COMMANDS = {
     "serve": ("serve", "Open the web app, on this computer alone."),
     "simulate": ("simulate", "Repeat the papers' simulation studies with your settings."),
 }
+MAKE_PDFS = ("serve", "room")  # besides those that take --no-pdf
 
 
 def plain_typer(**settings: Any) -> typer.Typer:
@@ -48,7 +49,41 @@ def plain_typer(**settings: Any) -> typer.Typer:
 def commands_in(module: str) -> Mapping[str, Any]:
     holder = plain_typer()
     holder.add_typer(import_module(f"calib.cli.{module}").app)
-    return typer.main.get_group(holder).commands
+    commands = typer.main.get_group(holder).commands
+    for command in commands.values():
+        _offer_pdf_engine(command)
+    return commands
+
+
+def _offer_pdf_engine(command: Any) -> None:
+    """To every command that can make a PDF."""
+    for inner in getattr(command, "commands", {}).values():
+        _offer_pdf_engine(inner)
+    if command.name in MAKE_PDFS or any(option.name == "no_pdf" for option in command.params):
+        holder = plain_typer()
+        holder.command()(_with_pdf_engine)
+        command.params += typer.main.get_command(holder).params
+
+
+def _choose_pdf_engine(context: typer.Context, engine: str | None) -> None:
+    if engine is not None:
+        from calib.report.pdf import choosing
+
+        context.with_resource(choosing(engine))
+
+
+def _with_pdf_engine(
+    pdf_engine: Annotated[
+        str | None,
+        typer.Option(
+            metavar="weasyprint|plutoprint",
+            help="What makes the PDFs. [default: WeasyPrint where it loads]",
+            expose_value=False,
+            callback=_choose_pdf_engine,
+        ),
+    ] = None,
+) -> None:
+    """Only its option is used."""
 
 
 class ListedCommands(TyperGroup):

@@ -12,8 +12,7 @@ from calib.errors import InputError
 from calib.files import PARTIAL_SUFFIX, cannot_change, locked, sha256, write_whole
 from calib.progress import Progress
 from calib.remedies import UseOption
-from calib.replicates import on_cores
-from calib.report.pdf import print_pdf
+from calib.report.pdf import pdf_source, print_many
 from calib.session.places import OUTPUT_MANIFEST
 
 
@@ -119,12 +118,12 @@ class Output:
         names = sorted((name for name in pages if not self.has(name)), key=lambda name: -len(pages[name]))
         if names:
             progress("PDFs", 0, len(names))
-        printing = on_cores(print_pdf, [pages[name] for name in names])
+        printing = print_many([pages[name] for name in names])
         for done, (name, printed) in enumerate(zip(names, printing, strict=True), 1):
             problem = printed.problem(name)
             if printed.content is not None:
                 # With no source on record, the next run tries again, and tells the user again.
-                self.write(name, printed.content, "" if problem else pages[name])
+                self.write(name, printed.content, "" if problem else pdf_source(pages[name]))
                 progress("PDFs", done, len(names))
             if problem:
                 yield problem

@@ -14,6 +14,7 @@ from calib.day.sections import Section, sections_of
 from calib.errors import InputError
 from calib.progress import Progress
 from calib.remedies import TakeStep
+from calib.report.pdf import pdf_source
 from calib.session.assessment import assess
 from calib.session.folder import open_session
 from calib.session.record.certificates import recalls
@@ -105,7 +106,7 @@ def _write(
     tabs = results_tabs(documents.assessment)
     sources = {
         **texts,
-        **printed,
+        **{name: pdf_source(page) for name, page in printed.items()},
         **{section.file: section.source for section in kept},
         RESULTS_XLSX: repr(tabs),
     }

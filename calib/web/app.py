@@ -11,7 +11,7 @@ from calib.day.documents.trainer import tally
 from calib.errors import InputError
 from calib.files import bundled
 from calib.report.pages import FILTERS
-from calib.report.pdf import TYPEFACES
+from calib.report.pdf.typefaces import TYPEFACES
 from calib.web import analyses, audit, home, live, programme, records, room, sealing, settings, sheets
 from calib.web.directions import worded
 from calib.web.forms import Field, Forms

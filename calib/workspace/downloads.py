@@ -14,7 +14,7 @@ from calib.day.output import Output
 from calib.day.run import REPORT, RESULTS_JSON, RESULTS_XLSX
 from calib.errors import InputError
 from calib.progress import Progress
-from calib.report.pdf import print_pdf
+from calib.report.pdf import pdf_source, print_pdf
 from calib.session.record.history import record_run
 from calib.session.results import Assessment
 from calib.workspace.sessions import Standing
@@ -55,7 +55,9 @@ def own_pdf(assessment: Assessment, name: str, kind: Kind) -> Download:
     page = own_page(assessment, name, kind)
     path = f"{Documents(assessment).stem(assessment.trainee(name).name, kind)}.pdf"
     file = PurePosixPath(path).name
-    return Download(file, Output(assessment.session.output).read(path, page) or printed(file, page))
+    return Download(
+        file, Output(assessment.session.output).read(path, pdf_source(page)) or printed(file, page)
+    )
 
 
 def own_documents(assessment: Assessment, name: str) -> Download:

@@ -11,11 +11,13 @@ import zipfile
 from pathlib import Path
 
 import bagit
+import pypdfium2
 import pytest
 from PIL import Image
 
 import calib
 from calib.api.keys import signing_key
+from calib.report.pdf import print_pdf
 from calib.sheets.writing import workbook_bytes
 from tests.archive.tampering import SIGNATURE, TAGS, needs, run_and_seal, small_session, write_zip
 from tests.sessions import rater, sheet
@@ -130,7 +132,7 @@ def test_allowed_signers_are_read_as_openssh_reads_them(sealed, tmp_path, cli, o
 
 @pytest.mark.slow_tools
 @needs("verapdf")
-def test_each_kind_of_pdf_is_pdf_a(tmp_path, examples, cli):
+def test_each_kind_of_pdf_is_pdf_a_with_the_same_text_under_both_engines(tmp_path, examples, cli):
     made, items = tmp_path / "made", examples / "item-bank"
     made.mkdir()
     session = small_session(made / "session")
@@ -150,6 +152,7 @@ def test_each_kind_of_pdf_is_pdf_a(tmp_path, examples, cli):
         ["register", "show", "Ann", "--same-name"],
         ["agree", session / "scores.xlsx", "--tolerance=12"],
         ["plan", "--index=PAR", "--cases=30"],
+        ["programme", examples / "programme"],
         [
             "bid",
             examples / "instrument" / "responses.csv",
@@ -170,10 +173,31 @@ def test_each_kind_of_pdf_is_pdf_a(tmp_path, examples, cli):
     documents = {"Ann-report", "Ann-certificate", "session-report", "seating-plan", "score-sheets"}
     assert {pdf.stem for pdf in pdfs} > {*documents, "questionnaire"}
 
-    command = [shutil.which("verapdf"), "--flavour", "2a", "--format", "json", *pdfs]
+    assert faults_as_pdf_a(pdfs, "2a") == {}
+
+    # The trainer's page holds more than its PDF, so that is made by a run of its own.
+    again = {
+        pdf: print_pdf(pdf.with_suffix(".html").read_text("utf-8"), "plutoprint").content for pdf in pdfs
+    }
+    words = {pdf: words_in(pdf.read_bytes()) for pdf in pdfs}
+    for folder in (session, later):
+        assert cli("run", folder, "--pdf-engine", "plutoprint").status == 0
+        again[folder / "output/session-report.pdf"] = (folder / "output/session-report.pdf").read_bytes()
+    for pdf, content in again.items():
+        pdf.write_bytes(content)
+    assert faults_as_pdf_a(pdfs, "2b") == {}
+    assert {pdf.name: apart for pdf in pdfs if (apart := words[pdf] ^ words_in(again[pdf]))} == {}
+
+
+def words_in(content):
+    """Lines and pages break in other places under another engine."""
+    text = " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(content))
+    return set(re.findall(r"[^\W_]+", re.sub(r"Page \d+ of \d+", "", unicodedata.normalize("NFKC", text))))
+
+
+def faults_as_pdf_a(pdfs, flavour):
+    command = [shutil.which("verapdf"), "--flavour", flavour, "--format", "json", *pdfs]
     jobs = json.loads(subprocess.run(command, capture_output=True).stdout)["report"]["jobs"]
     results = {job["itemDetails"]["name"]: job["validationResult"][0] for job in jobs}
     assert len(results) == len(pdfs)
-    assert {
-        name: one["details"]["ruleSummaries"] for name, one in results.items() if not one["compliant"]
-    } == {}
+    return {name: one["details"]["ruleSummaries"] for name, one in results.items() if not one["compliant"]}

@@ -22,8 +22,9 @@ def session(tmp_path):
 def printed(monkeypatch):
     """The pages sent to print, by a printer that is quick."""
     pages = []
-    monkeypatch.setattr(output, "on_cores", map)
-    monkeypatch.setattr(output, "print_pdf", lambda html: pages.append(html) or pdf.Printed(b"%PDF"))
+    monkeypatch.setattr(
+        output, "print_many", lambda html: pages.extend(html) or [pdf.Printed(b"%PDF")] * len(html)
+    )
     return pages
 
 
@@ -137,15 +138,12 @@ def test_verdicts_come_before_any_document(session):
     assert seen == [({"Ana": "pass", "Ben": "fail"}, ["scores.xlsx"])]
 
 
-def test_without_pango_the_rest_is_written_and_the_fix_is_given(cli, session, monkeypatch):
-    def no_pango():
-        raise OSError("cannot load library 'libpango-1.0-0'")
-
-    monkeypatch.setattr(output, "on_cores", map)
-    monkeypatch.setattr(pdf, "_weasyprint_with_fonts", no_pango)
+def test_with_no_engine_the_rest_is_written_and_the_fix_is_given(cli, session, monkeypatch):
+    monkeypatch.setattr(pdf, "on_cores", lambda task, jobs, _: map(task, jobs))
+    monkeypatch.setattr(pdf, "_loaded", lambda engine: None)
     outcome = cli("run", session, "--json")
     assert outcome.json["trainees"][0]["files"]["certificate_html"] == "Ana/Ana-certificate.html"
-    assert outcome.err.count(pdf.PANGO_FIX[sys.platform]) == 1
+    assert outcome.err.count(pdf.ADD_PLUTOPRINT) == 1
 
 
 def test_names_stay_text_and_get_safe_files(cli, tmp_path):

@@ -1,16 +1,23 @@
 import io
 import re
 
+import pikepdf
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 import calib
 from calib.day.documents.pages import Documents
+from calib.report import pdf
 from calib.report.charts import Axis, Chart
 from calib.report.pages import environment, report_page
-from calib.report.pdf import print_pdf
+from calib.report.pdf import CHOICE, ENGINES, print_pdf
 from tests.sessions import STANDARD, rater, sheet, write_session
+
+
+@pytest.fixture(autouse=True, params=ENGINES)
+def engine(request, monkeypatch):
+    monkeypatch.setenv(CHOICE, request.param)
 
 
 def pages(html):
@@ -83,9 +90,30 @@ def test_a_printers_logo_becomes_a_small_rgb_picture_and_a_broken_one_is_refused
     write_session(tmp_path, {"PAR": sheet({"Ana": STANDARD})}, 'logo = "logo.jpg"')
     Image.new("CMYK", (900, 900), (255, 0, 0, 0)).save(tmp_path / "logo.jpg")
     assessment = calib.check(tmp_path)
-    [page] = pages(Documents(assessment).certificate(assessment.trainees[0]))
-    [logo] = page.images
-    assert (logo.image.size, logo.image.getpixel((9, 9))[:3]) == ((300, 300), (0, 255, 255))
+    with pikepdf.open(
+        io.BytesIO(print_pdf(Documents(assessment).certificate(assessment.trainees[0])).content)
+    ) as opened:
+        streams = (one for one in opened.objects if isinstance(one, pikepdf.Stream))
+        [logo] = (
+            pikepdf.PdfImage(one).as_pil_image() for one in streams if one.get("/ColorSpace") == "/DeviceRGB"
+        )
+    assert (logo.size, logo.getpixel((9, 9))[:3]) == ((300, 300), (0, 255, 255))
     (tmp_path / "logo.jpg").write_text("not a picture")
     with pytest.raises(calib.InputError, match="logo cannot be read"):
         calib.run(tmp_path, pdf=False)
+
+
+def test_a_name_in_the_footer_stays_text():
+    name = 'A "b" \\ } </style> string(document)'
+    [page] = pages(report_page(name, ""))
+    assert page.extract_text().count("</style> string(document)") == 2
+
+
+def test_without_pango_plutoprint_steps_in(monkeypatch):
+    monkeypatch.delenv(CHOICE)
+    assert b"/StructTreeRoot" in pikepdf.open(io.BytesIO(print_pdf("<p>Ana</p>").content)).Root.unparse(True)
+    loaded = pdf._loaded
+    monkeypatch.setattr(pdf, "_loaded", lambda engine: None if engine == "weasyprint" else loaded(engine))
+    assert [page.extract_text().strip() for page in pages("<p>Ana</p>")] == ["Ana"]
+    with pytest.raises(calib.InputError, match="Pango"):
+        print_pdf("<p>Ana</p>", "weasyprint")

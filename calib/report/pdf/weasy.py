@@ -1,0 +1,33 @@
+"""Tagged PDF/A-2a through WeasyPrint. Importing this raises OSError where the system has no Pango."""
+
+import contextlib
+import gc
+import logging
+import sys
+from logging.handlers import BufferingHandler
+
+from calib.report.pdf.typefaces import TYPEFACES, font_faces
+
+with contextlib.redirect_stdout(None):  # without Pango it prints advice, which would spoil --json
+    import weasyprint
+    from weasyprint.text.fonts import FontConfiguration
+
+# PDF/A forbids asking a viewer to smooth a picture.
+STYLE = font_faces(lambda name: TYPEFACES[name][2].as_uri()) + "img { image-rendering: crisp-edges }"
+_fonts = FontConfiguration()
+_style = weasyprint.CSS(string=STYLE, font_config=_fonts)
+
+
+def printed(html: str) -> tuple[bytes, str]:
+    """The PDF, and the letters that no font has."""
+    log, warnings = logging.getLogger("weasyprint"), BufferingHandler(sys.maxsize)
+    log.addHandler(warnings)
+    gc.disable()  # layout makes many objects and frees few, so collecting costs a sixth of the time
+    try:
+        page = weasyprint.HTML(string=html, url_fetcher=weasyprint.URLFetcher(allowed_protocols=["data"]))
+        content = page.write_pdf(pdf_variant="pdf/a-2a", font_config=_fonts, stylesheets=[_style])
+    finally:
+        gc.enable()
+        log.removeHandler(warnings)
+    missing = (r.args[0] for r in warnings.buffer if ".notdef" in r.msg and isinstance(r.args, tuple))
+    return content, "".join(dict.fromkeys(map(str, missing)))
