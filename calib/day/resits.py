@@ -9,7 +9,7 @@ from calib.session.indices import own_table
 from calib.session.people import Trainee
 from calib.session.results import Assessment
 from calib.sheets.cells import heading_key
-from calib.sheets.roster import DATES, Row, read_roster
+from calib.sheets.roster import DATES, Row
 from calib.wording import listing
 
 CARRIED_OVER = {
@@ -68,10 +68,9 @@ def resit_settings(assessment: Assessment, people: list[Trainee]) -> dict[str, A
 
 def further_columns(session: Session) -> dict[str, Row]:
     """What else the roster says of each person, but for a date, which is that of the earlier attempt."""
-    roster = session.settings.roster
     return {
         person.name: {
             heading: text for heading, text in person.others.items() if heading_key(heading) not in DATES
         }
-        for person in (read_roster(roster, session.named(roster)) if roster else ())
+        for person in session.roster
     }

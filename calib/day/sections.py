@@ -10,7 +10,6 @@ from markupsafe import Markup, escape
 
 from calib.agreement.measured import Measured
 from calib.analyses.catalogue import ANALYSES
-from calib.analyses.irt.options import IrtOptions
 from calib.analyses.options import Options
 from calib.analyses.priors.options import RoomBiasOptions
 from calib.day.output import Output
@@ -93,18 +92,19 @@ def _section(
     )
 
 
-def _analysis(kind: str, values: dict[str, Any], progress: Progress) -> Markup:
+def _analysis(
+    kind: str, values: dict[str, Any], progress: Progress, job: Callable[[Any, Progress], Any] | None = None
+) -> Markup:
     parts = ANALYSES[kind].parts()
-    return parts.section(parts.job(ANALYSES[kind].options(**values), progress), level=3)
+    return parts.section((job or parts.job)(ANALYSES[kind].options(**values), progress), level=3)
 
 
 def _items(values: dict[str, Any], progress: Progress) -> Markup:
     from calib.analyses.irt.job import fit_items
-    from calib.analyses.irt.report import section
 
     if values["responses"] is None:
         raise InputError("It needs the participants' answers.", "Name their file.", UseOption("responses"))
-    return section(fit_items(IrtOptions(**values), progress, checked=True), level=3)
+    return _analysis("irt", values, progress, partial(fit_items, checked=True))
 
 
 def _biases(assessment: Assessment, index: str) -> list[float]:

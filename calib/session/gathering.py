@@ -19,7 +19,6 @@ from calib.sheets.cells import Cell, name_key
 from calib.sheets.entries import Entry, SheetHint, SheetReading
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.roles.doubts import Doubt
-from calib.sheets.roster import read_roster
 from calib.sheets.scores.reading import read_scores
 from calib.wording import listing
 
@@ -122,7 +121,7 @@ def gather(session: Session) -> Gathered:
     sheets = [sheet for name in session.sheet_files for sheet in read_sheets(name, name, session.files[name])]
     words = [sheet_words(name, index, declared=name in settings.index) for name, index in indices.items()]
     hints = _hints(session, sheets)
-    roster = read_roster(settings.roster, session.named(settings.roster)) if settings.roster else []
+    roster = session.roster
     expected = People(settings, roster, ())
     reading = read_scores(
         sheets,
@@ -193,7 +192,7 @@ def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None]
     logged = {entry.file: entry.sha256 for entry in log.in_force("input")} if log.method_version == 1 else {}
     judged = {name for name, digest in logged.items() if digest == sha256(session.files.get(name or "", b""))}
     given = {name_key(name.replace("\\", "/")): table for name, table in settings.sheet.items()}
-    hints, unused = {}, set(given)
+    hints, unused = {}, set(given) - {name_key(settings.roster or "")}
     for sheet in sheets:
         files = PurePosixPath(sheet.file).name, sheet.file
         keys = [name_key(name) for name in (*files, *(f"{file}!{sheet.name}" for file in files))]

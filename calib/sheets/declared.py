@@ -167,7 +167,10 @@ class Declared:
         texts = [cell.text for cell in labels]
         said = (self._ignored | self._kept) - self.seen
         clues = [NO_CLUES] * len(labels)
+        named = bool(self._ignored or self._kept or known)
         for at, text in enumerate(texts):
+            if not named and text[-1:].isdigit():
+                continue
             key = name_key(text)
             if key in said or (key in self._ignored and not key.isdigit()) or key in self._kept:
                 self.seen.add(key)

@@ -3,18 +3,15 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from calib.errors import InputError
 from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.declared import Declared
 from calib.sheets.roles.doubts import Doubt
-from calib.sheets.roles.patterns import as_numbers
 from calib.sheets.summaries import is_sure_summary
 from calib.sheets.table import Source, Table, read_table
 
@@ -32,7 +29,7 @@ EMAILS = ("email", "e mail", "email address", "e mail address")
 ORGANISATIONS = ("organisation", "organization")
 HEADINGS = (*NAMES, *FIRST_NAMES, *LAST_NAMES)
 NAME, ID, SITS = OWN_COLUMNS = "Name", "ID", "Indices"  # as calib heads them
-NOTE = re.compile(r"[:=：。]|^[*#(]|(\S+ ){7}|(\S+ ){3}\S{4,}[.!]$")
+NOTE = re.compile(r"[:=：。]|^[*#(]|^(\S+ ){3,}\S{4,}[.!]$")
 SETTINGS = {
     "ignore": ("ignore", "[{}]"),
     "keep": ("trainees", "[{}]"),
@@ -93,7 +90,7 @@ def read_roster(
             hidden="skip" if said.get("sealed") else declared.hidden,
         )
         if not said.get("sealed"):
-            table = declared.shown(table)
+            table = _shown(table, declared)
         return _people(
             table.only([at for at, cell in enumerate(table.header) if not declared.ignores(cell)]),
             declared,
@@ -102,6 +99,26 @@ def read_roster(
     except InputError as error:
         error.ways = tuple(filter(None, (_as_setting(way, error.file or "") for way in error.ways)))
         raise
+
+
+def _shown(table: Table, declared: Declared) -> Table:
+    """A hidden column of addresses changes nobody's place on the list, so it is not asked about."""
+    read = {
+        *HEADINGS,
+        *IDS,
+        *INDICES,
+        *(heading_key(one) for own in declared.columns.values() for one in own),
+    }
+    hidden = [
+        at for at, cell in enumerate(table.header) if cell.concealed and heading_key(cell.text) not in read
+    ]
+    if hidden:
+        header, *rows = (
+            [c._replace(concealed="") if at in hidden else c for at, c in enumerate(row)]
+            for row in (table.header, *table.rows)
+        )
+        table = replace(table, header=header, rows=rows)
+    return declared.shown(table)
 
 
 def _as_setting(way: Way, file: str) -> Way | None:
@@ -146,7 +163,7 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
         raise table.error(
             problem, "Head the names so, or say which column holds them.", UseOption("column", "HEADING")
         )
-    if sealed:
+    if sealed or not choices[1:]:
         return choices[0]
     words = [
         [set(heading_key(" ".join(row[at].text for at in one)).split()) for row in table.rows]
@@ -169,31 +186,36 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
 
 
 def _without_notes(table: Table, names: list[int], declared: Declared) -> list[list[Cell]]:
-    """A row that counts or adds up the others is no person. One that reads like a note is asked about."""
-    labels = [
-        row[names[0]]._replace(value=" ".join(row[at].text for at in names).strip()) for row in table.rows
-    ]
-    numbers = as_numbers(table.rows)
-    counted = sum(any(map(str.isdigit, label.text)) for label in labels) > len(labels) / 2
-    people = []
-    for at, label in enumerate(labels):
-        figures = [] if counted else re.findall(r"\d+", label.text)
-        above = numbers[:at] if at >= len(labels) - 3 else numbers[:0]
-        counts = (numbers[at] == at) & np.isnan(above).all(axis=0)
-        sums = (numbers[at] == np.nansum(above, axis=0)) & ((above > 0).sum(axis=0) > 2)
-        if declared.ignores(label) or (
-            not declared.keeps(label) and is_sure_summary(re.sub(r"\d+", "", label.text))
-        ):
+    """A row such as Total is no person. One that counts the others, or reads like a note, is asked about."""
+    texts = [" ".join([row[at].text for at in names]).strip() for row in table.rows]
+    totals, people = set(_totals(table, texts)), []
+    for at, (row, text) in enumerate(zip(table.rows, texts, strict=True)):
+        if declared.ignore and declared.ignores(row[names[0]]._replace(value=text)):
             continue
-        total = len(above) > 1 and ((counts | sums).any() or str(at) in figures)
-        if not declared.keeps(label) and (total or NOTE.search(label.text)):
-            question = (
-                f'"{label.text[:60]}" looks like a total or a note. If it is no person, remove the row.'
-            )
-            ways = declared.way("ignore", label), declared.way("keep", label)
-            raise Doubt("no person", label.text, question, [label], ways).refusal()
-        people.append(table.rows[at])
+        summary = is_sure_summary(text.rstrip("0123456789"))
+        if summary or at in totals or NOTE.search(text) or text.count(" ") > 6:
+            label = row[names[0]]._replace(value=text)
+            if summary and not declared.keeps(label):
+                continue
+            if not declared.keeps(label):
+                question = f'"{text[:60]}" looks like a total or a note. If it is no person, remove the row.'
+                ways = declared.way("ignore", label), declared.way("keep", label)
+                raise Doubt("no person", text, question, [label], ways).refusal()
+        people.append(row)
     return people
+
+
+def _totals(table: Table, names: list[str]) -> Iterator[int]:
+    """Those of the last rows that count the rows above, or add up a column."""
+    for at in range(max(len(names) - 3, 2), len(names)):
+        if str(at) in re.findall(r"\d+", names[at]) and not re.search(r"\d", names[0]):
+            yield at
+        for column, cell in enumerate(table.rows[at]):
+            if cell.numeric:
+                above = [row[column].number() or 0 for row in table.rows[:at] if row[column].numeric]
+                adds_up = len(list(filter(None, above))) > 2 and cell.number() == sum(above)
+                if adds_up or (not above and cell.number() == at):
+                    yield at
 
 
 def _further_columns(table: Table, used: list[int | None]) -> dict[str, int]:

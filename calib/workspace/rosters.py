@@ -110,7 +110,7 @@ def set_roster(folder: Path, rows: Sequence[Row]) -> None:
     """The roster before it is set aside. With no rows, the session has no roster."""
     settings, content = current_settings(folder), roster_workbook(rows)
     if rows:
-        People(settings, read_roster(ROSTER_FILE, content), [])
+        People(settings, read_roster(ROSTER_FILE, content, said_of_roster(settings)), [])
     change_settings(folder, {"roster": ROSTER_FILE if rows else None})
     if rows:
         put(folder, ROSTER_FILE, content)

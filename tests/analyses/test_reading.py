@@ -18,6 +18,8 @@ from calib.sheets.declared import Declared
 from calib.sheets.responses import read_responses
 from calib.sheets.roster import read_roster
 from tests.analyses.intruders import ALIKE, TRIALS, as_sheet, laid_out
+from tests.intruders import clean_room
+from tests.layouts import write_class
 from tests.sheets.reading import sheet
 
 DRAW = np.random.default_rng(3)
@@ -175,3 +177,15 @@ def test_a_roster_is_asked_about_until_it_is_declared(text, said, names):
 def test_a_rosters_total_and_codes_are_no_names():
     people = read_roster(sheet("Participant,Name|P1,Ana|P2,Max|,Total"))
     assert [one.name for one in people] == ["Ana", "Max"]
+
+
+def test_a_session_declares_its_rosters_headings(tmp_path):
+    room = clean_room(1)
+    write_class(room, "plain", tmp_path, "csv")
+    (tmp_path / "liste.csv").write_text("\n".join(["Nom", *room.trainees]), encoding="utf-8")
+    (tmp_path / "session.toml").write_text('roster = "liste.csv"')
+    assert [way.table for way in ways(calib.check, tmp_path)] == [("sheet", "liste.csv")]
+    (tmp_path / "session.toml").write_text(
+        'roster = "liste.csv"\n[sheet."liste.csv"]\ncolumns.trainee = "Nom"'
+    )
+    assert [one.name for one in calib.check(tmp_path).trainees] == room.trainees

@@ -84,11 +84,11 @@ def _experts(table: Table, naming: int | None, answering: list[int], declared: D
     """Without further rows of headings, and rows that sum up the others."""
     if not table.rows:
         return table
-    cells, ignored = table.only(answering).rows, list(table.ignored)
-    values = as_numbers(cells)
-    words = np.zeros((len(cells), len(table.header)), dtype=np.bool_)
-    for at, row in enumerate(cells[:HEADING_ROWS]):
-        words[at, answering] = [not (unanswered(c) or c.numeric or c.text.endswith("%")) for c in row]
+    values, ignored = as_numbers([table.column(at) for at in answering]).T, list(table.ignored)
+    words = np.zeros((len(values), len(table.header)), dtype=np.bool_)
+    for at, row in enumerate(table.rows[:HEADING_ROWS]):
+        cells = [row[column] for column in answering]
+        words[at, answering] = [not (unanswered(c) or c.numeric or c.text.endswith("%")) for c in cells]
     empty = np.ones_like(words)
     empty[:, answering] = np.isnan(values)
     rows = declared.below_headings(table, naming, empty, words, ignored)
