@@ -19,10 +19,10 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
 def _told_apart(names: Sequence[str], most: int) -> list[str]:
     alike: dict[str, set[str]] = {}
     for name in names:
-        alike.setdefault(name[: most // 2] if len(name) > most else name, set()).add(name)
+        alike.setdefault(name[: most // 2], set()).add(name)
     short: dict[str, str] = {}
     for group in map(sorted, alike.values()):
-        shared = _shared_start(group, most) if group[1:] else 0
+        shared = _shared_start(group, most) if group[1:] and max(map(len, group)) > most else 0
         if shared > 1:
             short |= zip(group, _told_apart([f"…{name[shared:]}" for name in group], most), strict=True)
         else:
