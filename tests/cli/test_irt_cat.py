@@ -103,7 +103,7 @@ def test_senseless_settings_are_refused(cli, option):
 def test_a_row_of_averages_is_not_taken_for_an_item(cli, tmp_path):
     (tmp_path / "bank.csv").write_text("item,a,b1\nq1,1,0\nq2,2,1\nMean,1.5,0.5\n")
     done = cli("cat", tmp_path / "bank.csv")
-    assert done.status == 2 and 'cell A4: "Mean" is a summary' in done.err
+    assert done.status == 2 and '"Mean" in A4 is no item' in done.err
 
 
 def test_a_short_simulation_says_that_chance_adds_to_its_biases(cli):
