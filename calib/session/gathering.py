@@ -122,7 +122,7 @@ def gather(session: Session) -> Gathered:
     words = [sheet_words(name, index, declared=name in settings.index) for name, index in indices.items()]
     hints = _hints(session, sheets)
     roster = session.roster
-    expected = People(settings, roster, ())
+    expected = People(settings, roster, settings.names.values())
     reading = read_scores(
         sheets,
         words,

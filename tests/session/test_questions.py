@@ -212,3 +212,10 @@ def test_a_word_for_score_in_another_language_is_no_trainee(tmp_path):
     found = write(tmp_path, **everyone | {"Cy - PAR": german["Cy - PAR"]})
     assert verdicts(found) == {"Ana": "pass", "Ben": "pass", "Punkte": "review"}
     assert verdicts(declare(tmp_path, questions(found)[0].ways[0])) == PASSED
+
+
+def test_a_name_can_be_left_out_or_merged_whatever_else_its_heading_says(tmp_path):
+    rows = sheet(ROOM | {"Zork PAR score": NOISE})
+    assert verdicts(declare(tmp_path, questions(write(tmp_path, PAR=rows))[0].ways[1])) == PASSED
+    halves = {"Cy": [*rater(2)[:15], *[None] * 15], "Dr Cy": [*[None] * 15, *rater(2)[15:]]}
+    assert verdicts(write(tmp_path, '[names]\n"Dr Cy" = "Cy"', PAR=sheet(ROOM | halves))) == PASSED

@@ -45,7 +45,7 @@ def _strength(line: RaterLine, room: RoomTable, declared: bool) -> int:
     scope = line.part.scope
     if declared:
         return SURE * scope.is_hinted_standard(line.name)
-    if line.aside or scope.is_declared_trainee(line.name):
+    if line.aside or scope.is_declared_trainee(line.name) or scope.declared(line.name) == "ignore":
         return 0
     strength = standard_strength(line.name)
     return 0 if strength == DOUBTFUL and scope.hint.sealed is None and room.listed(line.name) else strength
