@@ -24,10 +24,20 @@ LOG, RESULTS = f"{SESSION}{LOG_FILE}", f"{OUTPUT}results.json"
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class Figure(BaseModel):
+    """One criterion's."""
+
+    name: str
+    value: float | None
+    limit: float
+    met: bool
+
+
 class IndexOutcome(BaseModel):
     verdict: Verdict
     ruling: dict[str, Any] | None
     agreement: dict[str, Any] | None
+    criteria: list[Figure]
 
 
 class TraineeOutcome(BaseModel):

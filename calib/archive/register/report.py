@@ -11,9 +11,11 @@ from markupsafe import Markup
 
 from calib.report.agreement_charts import tolerance_band
 from calib.report.charts import FULL, HALF, Axis, Chart
-from calib.report.explanations import decimals_for
+from calib.report.explanations import decimals_for, figure
 from calib.report.marks import BLUE, DASHED, RED, Line, Mark, Points, Rule, Segments
 from calib.report.pages import render
+from calib.session.criteria import Criterion
+from calib.session.requirements import CRITERIA
 from calib.session.results import Verdict
 from calib.strict_json import plain
 from calib.wording import NO_VALUE, decimals_apart, listing, number, signed
@@ -69,17 +71,36 @@ class Attempt:
     archive_sha256: str
     limits_at_middle_case: bool = False  # entered by the first release, and not imported since
     group: str | None = None
+    criteria: tuple[Criterion, ...] = ()
+
+    @property
+    def figures(self) -> dict[str, Criterion]:
+        """The criteria that have a figure of their own, as a tolerance's have not."""
+        known = (one for one in self.criteria if one.name in CRITERIA)
+        return {one.name: one for one in known if not CRITERIA[one.name].of_tolerance}
+
+    @property
+    def has_limits(self) -> bool:
+        return self.bias is not None and (self.tolerance is not None or not self.figures)
+
+    @property
+    def decided_by(self) -> str:
+        titles = (CRITERIA[name].title for name in self.figures)
+        words = (title.lower() if title[1:].islower() else title for title in titles)
+        return ", ".join(
+            f"{word} {figure(one)}" for word, one in zip(words, self.figures.values(), strict=True)
+        )
 
     def row(self) -> list[str]:
-        agreement = NO_VALUE
-        if self.bias is not None:
+        agreement = ""
+        if self.has_limits:
             limits = [limit or 0 for limit in (self.lower, self.upper)]
             places = decimals_for(self.tolerance or max(map(abs, limits)))
             edge = self.tolerance or math.inf
             span = " to ".join(signed(limit, decimals_apart(abs(limit), edge, places)) for limit in limits)
             where = " at the middle case" if self.limits_at_middle_case else ""
             agreement = f"bias {signed(self.bias, places)}, limits {span}{where}"
-        elif self.kappa is not None:
+        elif self.kappa is not None and not self.figures:
             agreement = f"kappa {number(self.kappa)}"
         return [
             str(self.date or NO_VALUE),
@@ -87,7 +108,7 @@ class Attempt:
             self.index,
             f"{self.attempt} (resit)" if self.resit_of else str(self.attempt),
             f"{self.verdict} (ruled)" if self.ruled else self.verdict,
-            agreement,
+            ", ".join(filter(None, [agreement, self.decided_by])) or NO_VALUE,
         ]
 
 
@@ -124,10 +145,15 @@ def drift_charts(person: PersonRecord) -> Iterator[Chart]:
     """One for each index that has figures from two sessions or more."""
     for index in dict.fromkeys(attempt.index for attempt in person.attempts):
         own = [attempt for attempt in person.attempts if attempt.index == index]
-        if len(measured := [attempt for attempt in own if attempt.bias is not None]) > 1:
+        if len(measured := [attempt for attempt in own if attempt.has_limits]) > 1:
             yield _limits_chart(index, measured)
-        if len(graded := [attempt for attempt in own if attempt.kappa is not None]) > 1:
+        names = dict.fromkeys(name for attempt in own for name in attempt.figures)
+        graded = [attempt for attempt in own if attempt.kappa is not None]
+        if graded[1:] and any(one.min_kappa is not None or not one.figures for one in graded):
             yield _kappa_chart(index, graded)
+        for name in (name for name in names if name != "min_kappa"):
+            if len(judged := [attempt for attempt in own if name in attempt.figures]) > 1:
+                yield _criterion_chart(index, name, judged)
 
 
 def _limits_chart(index: str, attempts: Sequence[Attempt]) -> Chart:
@@ -137,7 +163,7 @@ def _limits_chart(index: str, attempts: Sequence[Attempt]) -> Chart:
         *tolerance_band(attempts[-1].tolerance),
         Rule(y=0, width=0.8, dash=DASHED),
         Segments(places, places, lower, upper, width=5, opacity=0.35, label="Limits of agreement"),
-        *_course(attempts, "bias", "Mean difference"),
+        *_course(attempts, _figures(attempts, "bias"), "Mean difference"),
     ]
     caption = (
         "Above zero, the rater scores higher than the standard. Sloping limits are averaged over the cases."
@@ -152,11 +178,27 @@ def _kappa_chart(index: str, attempts: Sequence[Attempt]) -> Chart:
         [] if needed is None else [Rule(y=needed, dash=DASHED, colour=RED, label="Needed to pass")]
     )
     axis = Axis("Kappa", low=min(0, min(_figures(attempts, "kappa")) - 0.05), high=1.05)
-    return _chart(index, attempts, axis, marks + _course(attempts, "kappa", "Kappa"), "Higher is better.")
+    return _chart(
+        index,
+        attempts,
+        axis,
+        marks + _course(attempts, _figures(attempts, "kappa"), "Kappa"),
+        "Higher is better.",
+    )
 
 
-def _course(attempts: Sequence[Attempt], figure: str, label: str) -> list[Mark]:
-    values = _figures(attempts, figure)
+def _criterion_chart(index: str, name: str, attempts: Sequence[Attempt]) -> Chart:
+    asked, own = CRITERIA[name], [attempt.figures[name] for attempt in attempts]
+    marks = [
+        Rule(y=own[-1].limit, dash=DASHED, colour=RED, label="Needed to pass"),
+        *_course(attempts, [one.value for one in own], asked.title),
+    ]
+    return _chart(
+        index, attempts, Axis(asked.title), marks, f"{'Lower' if asked.is_ceiling else 'Higher'} is better."
+    )
+
+
+def _course(attempts: Sequence[Attempt], values: Sequence[float], label: str) -> list[Mark]:
     marks: list[Mark] = [Line(range(len(values)), values, label=label)]
     for passed in (True, False):
         if at := [at for at, attempt in enumerate(attempts) if (attempt.verdict == "pass") == passed]:
@@ -199,7 +241,7 @@ def register_tabs(
     of_attempts = {"index": "Index", "attempt": "Attempt", "resit_of": "Resit of", "verdict": "Verdict"}
     of_attempts |= {"ruled": "Ruled", "cases": "Cases", "bias": "Bias"}
     of_attempts |= {"lower": "Lower limit", "upper": "Upper limit", "tolerance": "Tolerance"}
-    of_attempts |= {"kappa": "Kappa", "min_kappa": "Kappa needed"}
+    of_attempts |= {"kappa": "Kappa", "min_kappa": "Kappa needed", "decided_by": "Figures of the rule"}
     if any(attempt.group for attempt in attempts):
         of_attempts["group"] = "Group"
     if any(attempt.limits_at_middle_case for attempt in attempts):

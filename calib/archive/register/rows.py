@@ -61,6 +61,13 @@ def sitting_rows(contents: Contents) -> list[Row]:
     ]
 
 
+def figure_rows(contents: Contents) -> Iterator[Row]:
+    for trainee in contents.outcomes.trainees:
+        for name, outcome in trainee.indices.items():
+            criteria = [one.model_dump() for one in outcome.criteria if one.value is not None]
+            yield {"name": trainee.name, "index": name, "criteria": json.dumps(criteria)}
+
+
 def _figures(agreement: dict[str, Any], index: Index) -> Row:
     if index.graded:
         kappa = agreement["kappa"][index.weighting]["value"]

@@ -79,6 +79,15 @@ CREATE TABLE IF NOT EXISTS showings (
     PRIMARY KEY (archive, "index")
 );
 
+-- The figures of the rule behind a result.
+CREATE TABLE IF NOT EXISTS figures (
+    archive TEXT NOT NULL REFERENCES archives,
+    name TEXT NOT NULL,
+    "index" TEXT NOT NULL,
+    criteria TEXT NOT NULL,  -- a JSON list of each one's name, value, limit and whether it was met
+    PRIMARY KEY (archive, name, "index")
+);
+
 CREATE VIEW IF NOT EXISTS current AS
 SELECT * FROM archives WHERE log_head NOT IN (SELECT earlier FROM supersessions);
 

@@ -15,6 +15,7 @@ from calib.archive.register.rows import (
     Row,
     certificate_rows,
     earlier_heads,
+    figure_rows,
     occasion_rows,
     result_rows,
     session_row,
@@ -24,6 +25,7 @@ from calib.archive.register.showings import showing_from, showing_rows
 from calib.archive.verification import Verification, Withdrawal
 from calib.day.showings import Showing
 from calib.errors import InputError
+from calib.session.criteria import Criterion
 
 FORMAT = 2
 SECONDS_TO_WAIT = 60
@@ -43,11 +45,12 @@ CERTIFICATES = """
 ATTEMPTS = """
     SELECT r.name, r.id, s."group", a.session, coalesce(s.date, a.date) AS date,
         r."index", r.attempt, a.resit_of, r.verdict, r.ruled,
-        r.cases, r.bias, r.lower, r.upper, r.tolerance, r.kappa, r.min_kappa,
+        r.cases, r.bias, r.lower, r.upper, r.tolerance, r.kappa, r.min_kappa, f.criteria,
         a.file AS archive, a.sha256 AS archive_sha256,
         r.lower IS NOT NULL AND a.sha256 IN (SELECT archive FROM middle_case_limits) AS limits_at_middle_case
     FROM results r JOIN current a ON a.sha256 = r.archive
     LEFT JOIN sittings s ON (s.archive, s.name) = (r.archive, r.name)
+    LEFT JOIN figures f ON (f.archive, f.name, f."index") = (r.archive, r.name, r."index")
     ORDER BY coalesce(s.date, a.date, substr(a.sealed_at, 1, 10)), r.attempt, a.sealed_at, a.sha256, r.rowid
 """
 
@@ -77,6 +80,7 @@ def add(verification: Verification, contents: Contents) -> bool:
     tables = {
         "supersessions": [{"earlier": head} for head in earlier_heads(contents)],
         "results": list(result_rows(contents)),
+        "figures": list(figure_rows(contents)),
         "certificates": list(certificate_rows(contents)),
         "occasions": list(occasion_rows(contents)),
         "sittings": sitting_rows(contents),
@@ -98,7 +102,7 @@ def _renew(database: sqlite3.Connection, log_head: str | None, tables: dict[str,
         "SELECT sha256 FROM archives WHERE log_head = ?", [log_head]
     ).fetchall():
         database.execute("DELETE FROM middle_case_limits WHERE archive = ?", [archive])
-        for table in ("results", "sittings", "showings"):
+        for table in ("results", "figures", "sittings", "showings"):
             database.execute(f"DELETE FROM {table} WHERE archive = ?", [archive])
             for row in tables[table]:
                 _insert(database, table, {"archive": archive} | row)
@@ -137,6 +141,7 @@ def attempts() -> list[Attempt]:
 
 def _attempt(row: dict[str, Any]) -> Attempt:
     row |= {flag: bool(row[flag]) for flag in ("ruled", "limits_at_middle_case")}
+    row["criteria"] = tuple(Criterion(**one) for one in json.loads(row["criteria"] or "[]"))
     return Attempt(**{**row, "date": _date(row["date"])})
 
 
