@@ -29,9 +29,14 @@ def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str])
         repaired = judgement.rescored(
             [rater for rater, _ in suspected], np.array([one.repaired for _, one in suspected])
         )
-        for (rater, suspicion), passes in zip(suspected, repaired.passed, strict=True):
-            holds = bool(passes and not judgement.passed[rater])
-            findings += [replace(finding, holds=holds) for finding in suspicion.findings]
+        by_sums = scores.frame.index.graded and scores.frame.has_items
+        for at, (rater, suspicion) in enumerate(suspected):
+            holds = bool(repaired.passed[at] and not judgement.passed[rater])
+            # Sums of grades can fit another order by chance, which the grades themselves then show.
+            if holds or not (
+                by_sums and repaired.grades.exact_agreement[at] < judgement.grades.exact_agreement[rater]
+            ):
+                findings += [replace(finding, holds=holds) for finding in suspicion.findings]
     findings += imprecise_supervisor(scores)
     return [*findings, *_doubtful(scores, judgement, tolerance), *_copied(scores, judgement)]
 

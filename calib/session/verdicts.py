@@ -87,7 +87,9 @@ class _Examiner:
             duplicates=self._duplicates(rater),
             counts=self._counts(rater),
             bands=self._bands(rater),
-            components=component_errors(frame, self.scores.standard.components, own.components),
+            components=()
+            if self.index.standard
+            else component_errors(frame, self.scores.standard.components, own.components),
             unscored=tuple(frame.cases[case] for case in np.flatnonzero(unscored)),
             excluded=tuple(case for case in frame.cases if case in frame.excluded),
             with_all_cases=WithAllCases(*self._verdict(self.with_all_cases, rater)[:2])

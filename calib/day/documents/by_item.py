@@ -54,13 +54,15 @@ def worst_items(everyone: Sequence[Mistakes], *, secret: bool = False) -> list[l
         + [str(tallies[side][at]) for side in sides]
         for at in ranked
     ]
-    return [["Items with most errors", "Errors", *sides.values()], *rows] if rows else []
+    what = "Items" if names == frame.items else "Teeth"
+    return [[f"{what} with most errors", "Errors", *sides.values()], *rows] if rows else []
 
 
 def item_chart(everyone: Sequence[Mistakes]) -> Chart:
     names, tallies = _tallies(everyone)
     at, shares = np.arange(len(names)), 100 * np.nan_to_num(ratio(tallies["wrong"], tallies["scored"]))
-    share, title = Axis("Errors", 0, suffix="%"), "The room's errors by item"
+    unit = "item" if names == everyone[0].scores.frame.items else "tooth"
+    share, title = Axis("Errors", 0, suffix="%"), f"The room's errors by {unit}"
     if max(map(len, names)) <= 3 or len(names) > MOST_APART:
         bars = Boxes(at - 0.4, at + 0.4, 0, shares, colour=ORANGE, opacity=0.75)
         return Chart(title, Axis(categories=names), share, [bars], width=FULL, height=130)

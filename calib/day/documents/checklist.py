@@ -12,6 +12,7 @@ from importlib.metadata import version
 import numpy as np
 
 from calib.agreement.measured import Measured
+from calib.day.documents.mistakes import has_limits
 from calib.report.explanations import amount, rule_in_words, standard_in_words
 from calib.session.frame import IndexScores
 from calib.session.results import Assessment
@@ -29,14 +30,14 @@ class ChecklistItem:
 
 @dataclass(frozen=True)
 class Checklists:
-    bland_altman: list[ChecklistItem]  # empty if no index is measured
+    bland_altman: list[ChecklistItem]  # empty if no index has limits of agreement
     grras: list[ChecklistItem]
     stated: dict[str, str | None]
 
 
 def checklists(assessment: Assessment) -> Checklists:
     sat = [scores for scores in assessment.scores.values() if scores.trainees]
-    measured = [scores for scores in sat if not scores.frame.index.graded]
+    measured = [scores for scores in sat if has_limits(scores.frame)]
     return Checklists(
         _bland_altman(assessment, measured) if measured else [],
         _grras(assessment, sat),

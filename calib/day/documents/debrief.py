@@ -97,7 +97,7 @@ def _row(
     both = mistakes.right_answer(at, case, item), frame.shown(given)
     grades = (text + ("" if at else side[case, item]) for text, side in zip(both, letters, strict=True))
     where = [frame.cases[case], frame.items[item] * frame.has_items]
-    where.append(f"round {frame.rounds[at]}" * (len(frame.rounds) > 1))
+    where.append(f"round {frame.rounds[at]}" * (len(frame.rounds) > 1 and not mistakes.by_item))
     parts = np.nan_to_num(mistakes.own.components - mistakes.scores.standard.components)[case, item]
     parts, part = parts[: len(frame.index.components)], ""  # without the sums of pairs
     if not at and parts.any() and not frame.index.standard:

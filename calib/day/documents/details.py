@@ -9,7 +9,7 @@ from calib.agreement.graded import Graded
 from calib.agreement.items import ItemAgreement, case_totals
 from calib.agreement.measured import Measured
 from calib.day.documents.by_item import MOST_APART, worst_items
-from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
+from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes, has_limits
 from calib.report import explanations as explain
 from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import HALF, Chart
@@ -34,7 +34,7 @@ def case_details(
     mistakes: Mistakes, result: IndexResult, *, width: int = HALF, who: str = "Trainee"
 ) -> CaseDetails:
     agreement, facts, charts = result.agreement, [], []
-    if isinstance(agreement, Measured) and not (mistakes.by_item and agreement.n < FEWEST_FOR_FIGURES):
+    if isinstance(agreement, Measured) and has_limits(mistakes.scores.frame):
         facts, charts = explain.measured_facts(agreement), measured_figures(agreement, width=width, who=who)
     elif isinstance(agreement, Graded):
         facts, charts = (

@@ -10,7 +10,7 @@ from calib.agreement.items import case_totals
 from calib.arrays import Bools, Floats
 from calib.report.explanations import rests_on_spread
 from calib.session.figures import nearest_standard
-from calib.session.frame import IndexScores, RaterScores
+from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.indices import POSITIVE
 from calib.session.people import Trainee
 from calib.session.values import GRADE_AND_LETTER
@@ -54,6 +54,16 @@ def split_error(standard: Floats, differences: Floats) -> ErrorSplit:
     return ErrorSplit({"lean": lean, "slope": slope, "scatter": scatter}, mean, gradient)
 
 
+def judged_by_item(frame: Frame) -> bool:
+    """Whether each item's score is what matters, and not the case's total."""
+    return frame.has_items and not rests_on_spread(frame.index)
+
+
+def has_limits(frame: Frame) -> bool:
+    """Limits of agreement for the totals of a few videos would say nothing."""
+    return not frame.index.graded and not (judged_by_item(frame) and frame.counted.sum() < FEWEST_FOR_FIGURES)
+
+
 @dataclass(frozen=True)
 class Mistakes:
     scores: IndexScores
@@ -65,8 +75,7 @@ class Mistakes:
 
     @property
     def by_item(self) -> bool:
-        """Whether each item's score is what matters, and not the case's total."""
-        return self.scores.frame.has_items and not rests_on_spread(self.scores.frame.index)
+        return judged_by_item(self.scores.frame)
 
     @cached_property
     def acceptable(self) -> Floats | None:

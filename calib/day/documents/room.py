@@ -75,6 +75,8 @@ def _errors(everyone: list[Mistakes]) -> Floats:
     if everyone[0].by_item or everyone[0].scores.frame.index.nominal:
         missed = np.array([one.missed.sum(axis=2) for one in everyone])
         errors = ratio(missed, np.array([(~np.isnan(one.by_round)).sum(axis=2) for one in everyone]))
+        if everyone[0].by_item:  # duplicates of a few cases would make those look hard
+            return errors[:, 0]
     else:
         errors = np.array([one.totals for one in everyone])
     worst = np.nan_to_num(np.abs(errors), nan=-1).argmax(axis=1, keepdims=True)
@@ -123,7 +125,7 @@ def _error_map(
         (-1, BLUE, "Low"),
     ):
         side = sign * errors
-        tiles((side > darkest / 3) & (side <= 2 * darkest / 3), colour, 0.25)
+        tiles((side > (0 if by_item else darkest / 3)) & (side <= 2 * darkest / 3), colour, 0.25)
         tiles((side > 2 * darkest / 3) & ~beyond, colour, 0.55, word)
         tiles((side > 0) & beyond, colour, 0.9)
     tiles(np.isnan(errors), LIGHT, 0.7, "No score")
@@ -134,7 +136,7 @@ def _error_map(
     axes = Axis("Case", categories=scores.frame.cases), Axis(categories=names)
     caption = "Darker is more items missed." if by_item else "Darker is further out."
     caption += " A marked row points to a trainee, and a marked column to a case."
-    caption += " Each case is shown in its worst round." * (len(scores.frame.rounds) > 1)
+    caption += " Each case is shown in its worst round." * (len(scores.frame.rounds) > 1 and not by_item)
     return Chart("Errors by trainee and case", *axes, marks, caption, FULL, 44 + ROW_HEIGHT * len(names))
 
 

@@ -48,7 +48,8 @@ def _criterion(requirement: Requirement, results: dict[str, IndexResult], width:
         marks.append(Segments(low, high, rows, rows, label="95% interval"))
     marks.append(Points(values[met], rows[met], "diamond", colour=INK, label="Met"))
     marks.append(Points(values[~met], rows[~met], "cross", 2.8, colour=RED, label="Not met"))
-    worst = ", on the worst case" * (index.each_case and requirement.by_case)
+    unsigned = ", either way" * (requirement.name in ("max_bias", "max_count_bias"))
+    worst = unsigned + ", on the worst case" * (index.each_case and requirement.by_case)
     # One wild sheet must not squeeze everyone else into a line.
     far = requirement.is_ceiling and limit > 0 and bool((values > 4 * limit).any())
     axis = Axis(low=0 if requirement.is_ceiling else None, high=4 * limit if far else None, suffix=suffix)

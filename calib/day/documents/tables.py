@@ -44,7 +44,9 @@ def figures(result: IndexResult) -> dict[str, str]:
 def _context(result: IndexResult) -> dict[str, str]:
     agreement, row = result.agreement, {}
     if isinstance(agreement, Measured):
-        row["Mean difference"] = signed(agreement.bias, explain.decimals(agreement))
+        shown = result.index.uses_tolerance or result.index.max_bias is not None
+        of_totals = " in totals" * bool(result.items and len(result.items.item_n) > 1 and not shown)
+        row[f"Mean difference{of_totals}"] = signed(agreement.bias, explain.decimals(agreement))
     if isinstance(agreement, Graded):
         row["Kappa"] = number(agreement.kappa[result.index.weighting].value)
         row["Exact agreement"] = percent(agreement.exact_agreement)

@@ -9,7 +9,7 @@ from calib.day.documents import tables
 from calib.day.documents.advice import unused_advice
 from calib.day.documents.debrief import Debrief, debriefs
 from calib.day.documents.details import CaseDetails, case_details, component_rows, item_rows
-from calib.day.documents.mistakes import Mistakes
+from calib.day.documents.mistakes import Mistakes, has_limits
 from calib.day.documents.room import RoomCharts, room
 from calib.report import explanations as explain
 from calib.report.rows import Rows
@@ -141,7 +141,7 @@ def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]
                 explain.criterion_rows(result) if result.sat else [],
                 remarks(result),
                 explain.why_this_method(agreement, result.index.method)
-                if isinstance(agreement, Measured) and not (sat and sat.by_item)
+                if isinstance(agreement, Measured) and sat and has_limits(sat.scores.frame)
                 else "",
                 component_rows(result),
                 item_rows(sat, result) if sat else [],

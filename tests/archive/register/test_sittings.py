@@ -21,7 +21,7 @@ def test_a_persons_own_date_reaches_the_register_and_not_their_resit(tmp_path):
     ]
     [attempt] = find_people("C3")[0].attempts
     assert (attempt.date, attempt.group) == (datetime.date(2026, 2, 1), "York")
-    calib.resit(folder, tmp_path / "again", pdf=False)
+    calib.new_resit(tmp_path / "again", folder, pdf=False)
     assert [one.others for one in read_roster(tmp_path / "again" / "roster.xlsx")] == [{"Group": "York"}]
 
 
