@@ -31,7 +31,7 @@ FUNCTIONS = {
 }
 MODELS = {kind: one.options for kind, one in ANALYSES.items()}
 MODELS |= {"simulate bid": BidSimulationOptions, "simulate cat": CatSimulationOptions}
-OUTPUTS = {"out", "no_pdf", "as_json", "draws", "save"}
+OUTPUTS = {"out", "no_pdf", "pdf_engine", "as_json", "draws", "save"}
 
 
 def as_typed(default):

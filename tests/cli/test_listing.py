@@ -9,6 +9,10 @@ from calib.cli.listing import COMMANDS, commands_in
 NESTED = {"register"}  # its commands lie under another
 
 
+def first_sentence(text):
+    return text.partition(". ")[0].removesuffix(".") + "."
+
+
 def test_every_command_is_listed_with_its_module_and_its_own_summary():
     modules = {one.name for one in pkgutil.iter_modules(calib.cli.__path__)} - NESTED
     found = {
@@ -17,7 +21,7 @@ def test_every_command_is_listed_with_its_module_and_its_own_summary():
         if hasattr(import_module(f"calib.cli.{module}"), "app")
         for name, command in commands_in(module).items()
     }
-    assert found == COMMANDS
+    assert found == {name: (module, first_sentence(text)) for name, (module, text) in COMMANDS.items()}
 
 
 def loaded_by(*arguments):
