@@ -64,6 +64,8 @@ def left_behind(
     for name, papers in everything.items():
         if papers.excluded:
             yield f"{name} is without {cases_named(list(papers.excluded))}, as excluded before."
+    if session.settings.signature and not given.get("signature"):
+        yield "The signature is left out, since the trainer is another."
     if session.settings.instrument:
         yield "The instrument's analysis is left out, since its responses belong to the earlier session."
 

@@ -13,7 +13,7 @@ from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.asking.declarations import SheetSettings
-from calib.session.indices import Component, Count, Index, ItemRule, Label, Strict, built_in_tables
+from calib.session.indices import Component, Count, Index, ItemRule, Label, Positive, Strict, built_in_tables
 from calib.session.method import EARLIER_DEFAULTS, METHOD_VERSION
 from calib.session.protocols import thresholds_asked
 from calib.session.requirements import CRITERIA
@@ -55,6 +55,8 @@ class Settings(Strict):
     issuer: str | None = None
     logo: str | None = None
     valid_months: Annotated[AtLeastOne, Field(le=1200)] | None = None
+    signature: str | None = None
+    hours: Annotated[Positive, Field(le=1000)] | None = None
     practice: bool = False
     share_standard: bool = False
     next_steps: str | None = None
@@ -99,7 +101,7 @@ class Settings(Strict):
 
     def named_files(self) -> list[str]:
         """Files that the settings use for something other than scores."""
-        names = [self.logo, self.roster]
+        names = [self.logo, self.signature, self.roster]
         if self.instrument:
             names += [self.instrument.responses, self.instrument.experts, self.instrument.domains]
         if self.priors:

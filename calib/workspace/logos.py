@@ -1,4 +1,4 @@
-"""A session's logo. One that the documents could not show is refused."""
+"""A session's logo and signature. One that the documents could not show is refused."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,17 +9,19 @@ from calib.session.settings import Settings
 from calib.sheets.grids import read_content
 from calib.workspace.uploads import Upload, safe_path
 
+PICTURES = ("logo", "signature")  # each the key of its setting, and the stem of its file
 
-def logo_file(upload: Upload) -> str:
+
+def logo_file(upload: Upload, key: str = "logo") -> str:
     """The name that this picture gets in a session."""
     as_address(upload.name, upload.content)
     refuse_broken_drawing(upload.name, upload.content)
-    return f"logo{safe_path(upload.name).suffix.lower()}"
+    return f"{key}{safe_path(upload.name).suffix.lower()}"
 
 
-def preview(folder: Path, settings: Settings) -> str | None:
-    """None if there is no logo, or none that can be shown."""
+def preview(folder: Path, settings: Settings, key: str = "logo") -> str | None:
+    """None if there is no such picture, or none that can be shown."""
     with suppress(InputError, ValueError):
-        if settings.logo and (folder / settings.logo).resolve().is_relative_to(folder.resolve()):
-            return as_address(settings.logo, read_content(folder / settings.logo))
+        if (file := getattr(settings, key)) and (folder / file).resolve().is_relative_to(folder.resolve()):
+            return as_address(file, read_content(folder / file))
     return None

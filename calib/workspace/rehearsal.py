@@ -18,6 +18,7 @@ from calib.session.record.keeping import COPIES
 from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE
 from calib.sheets.grids import SUFFIXES
+from calib.workspace.logos import PICTURES
 from calib.workspace.sessions import OWN_FOLDER, Standing
 
 
@@ -42,7 +43,7 @@ def scratch_copy(now: Standing) -> Iterator[Path]:
         if path.is_dir():
             return not (path in left_out or path.is_symlink() or (path / SETTINGS_FILE).exists())
         own = path.parent == now.folder / HISTORY or path.suffix.lower() in (*SUFFIXES, ".toml", ".jsonl")
-        return not path.name.endswith(PARTIAL_SUFFIX) and (own or path.name in used or path.stem == "logo")
+        return not path.name.endswith(PARTIAL_SUFFIX) and (own or path.name in used or path.stem in PICTURES)
 
     def ignored(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if not needed(Path(parent, name))]

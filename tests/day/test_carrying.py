@@ -148,3 +148,33 @@ def test_settings_alone_keep_the_expiry_the_issuer_and_the_trainer(spring, tmp_p
 def test_options_that_would_be_passed_over_are_refused(spring, tmp_path, cli):
     assert cli("new", tmp_path / "a", "--like", spring, "--cases", "12").status == 2
     assert not (tmp_path / "a").exists()
+
+
+@pytest.fixture
+def signed(spring):
+    (spring / "sign.png").write_bytes(picture("black"))
+    (spring / "session.toml").write_text(f'signature = "sign.png"\nhours = 6.5\n{SETTINGS}')
+    return spring
+
+
+def test_hours_and_signature_are_printed_and_part_of_the_code(signed, tmp_path):
+    done = calib.run(signed, pdf=False)
+    assert "hours" in done.recalls[0]
+    page = (done.folder / done.files["Ann"]["certificate_html"]).read_text("utf-8")
+    assert "6.5 hours of professional development" in page
+    assert 'class="signature" src="data:image/png' in page
+    assert "data:image/png" not in (done.folder / "Ann/Ann-report.html").read_text("utf-8").split("alt=", 1)[1]
+    (signed / "sign.png").write_bytes(picture("blue"))
+    assert "signature picture" in calib.run(signed, pdf=False).recalls[0]
+    assert not calib.verify(calib.seal(signed, tmp_path / "a.zip").path).faulty
+
+
+@pytest.mark.parametrize("start", [calib.new_like, calib.new_resit])
+def test_a_signature_stays_with_its_trainer(signed, tmp_path, start):
+    start(tmp_path / "same", signed, pdf=False)
+    start(tmp_path / "other", signed, trainer="Dr Other", pdf=False)
+    assert open_session(tmp_path / "same").named("sign.png") == picture("black")
+    assert open_session(tmp_path / "other").settings.signature is None
+    assert not (tmp_path / "other" / "sign.png").exists()
+    with pytest.raises(calib.InputError, match="that of Dr Lead"):
+        calib.run(signed, trainer="Dr Other")

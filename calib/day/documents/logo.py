@@ -1,4 +1,4 @@
-"""The logo, as the documents embed it."""
+"""The logo and the signature, as the documents embed them."""
 
 import base64
 import io
@@ -14,7 +14,7 @@ LARGEST_LOGO = 1200, 300  # pixels; over 300 to the inch on a certificate
 def as_address(file: str, content: bytes) -> str:
     suffix = PurePath(file).suffix.lower()
     if suffix not in (DRAWING, *PICTURES):
-        raise InputError("This cannot be a logo.", "Give a PNG, JPEG or SVG file.", file=file)
+        raise InputError("This cannot be shown as a picture.", "Give a PNG, JPEG or SVG file.", file=file)
     kind, content = ("svg+xml", content) if suffix == DRAWING else ("png", _as_png(content, file))
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
@@ -44,4 +44,4 @@ def _as_png(picture: bytes, file: str) -> bytes:
 
 
 def _unreadable(file: str) -> InputError:
-    return InputError("The logo cannot be read.", "Save it again as PNG or JPEG.", file=file)
+    return InputError("The picture cannot be read.", "Save it again as PNG or JPEG.", file=file)

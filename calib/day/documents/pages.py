@@ -27,8 +27,10 @@ class Documents:
 
     def __init__(self, assessment: Assessment) -> None:
         self.assessment, self.settings = assessment, assessment.session.settings
-        logo = self.settings.logo
-        self.logo = as_address(logo, assessment.session.named(logo)) if logo else None
+        self.logo, self.signature = (
+            as_address(file, assessment.session.named(file)) if file else None
+            for file in (self.settings.logo, self.settings.signature)
+        )
         prefix, files = f"{TEMPLATES}/", assessment.session.files
         self.overrides = {
             name.removeprefix(prefix): file for name, file in files.items() if name.startswith(prefix)
@@ -70,7 +72,7 @@ class Documents:
             for name, passed in printed.indices.items()
         ]
         facts = dict(printed, indices=indices, code=result.certificate.code, expires=printed.expires)
-        return self._render("session/certificate.html", **facts)
+        return self._render("session/certificate.html", signature=self.signature, **facts)
 
     def trainer_report(self, sections: Mapping[str, str], *, in_full: bool) -> str:
         """`in_full` adds every trainee's figures and cases, which the PDF leaves out."""

@@ -11,6 +11,10 @@ from calib.session.record.codes import Codes
 from calib.session.record.holders import Holders, scores_mark
 from calib.session.record.printed import Printed
 from calib.session.results import Assessment, Certificate, IndexResult, TraineeResult
+from calib.files import sha256
+from calib.remedies import UseSetting
+from calib.session.settings import SETTINGS_FILE, parse_settings
+from calib.sheets.cells import name_key
 from calib.wording import listing
 
 
@@ -42,7 +46,7 @@ def certified(
         for entry in session.log.in_force("revoke")
         for trainee in holders.of(entry, session.log, codes)
     }
-    trainees = []
+    trainees, signed = [], {"signature_picture": _signature(session)}
     settings = session.settings.model_copy(update={"index": session.settings.known_indices()})
     for trainee, own in results.items():
         passed = {
@@ -51,11 +55,23 @@ def certified(
         certificate, revocation = None, revoked.get(trainee)
         if passed and not settings.practice:
             printed = Printed.of(settings, trainee, passed, {name: own[name].stopped for name in passed})
+            printed = printed.model_copy(update=signed)
             certificate = Certificate(codes.code(trainee, printed), printed)
             if revocation and not codes.survived(certificate.code, revocation):
                 certificate = None
         trainees.append(TraineeResult(trainee, own, certificate, None if certificate else revocation))
     return trainees
+
+
+def _signature(session: Session) -> str | None:
+    if not session.settings.signature:
+        return None
+    if other := session.given[1]:
+        own = parse_settings(session.files[SETTINGS_FILE]).trainer
+        if own and name_key(own) != name_key(other):
+            problem = f"The signature on the certificates is that of {own}, not of {other}."
+            raise InputError(problem, "Change the trainer and the signature together.", UseSetting("signature"))
+    return sha256(session.named(session.settings.signature))[:16]
 
 
 def recalls(assessment: Assessment) -> list[Recall]:

@@ -26,7 +26,7 @@ class Codes:
         self.first_issued = self.first.issued()
 
     def code(self, holder: Trainee, printed: Printed) -> str:
-        if self.first_issued:
+        if self.first_issued and not printed.signature_picture:
             code = self._first_code(printed)
             if code in self.first_issued and self._reads_as_then(holder, printed):
                 return code

@@ -42,6 +42,8 @@ class Printed(BaseModel):
     trainer: str | None = None
     issuer: str | None = None
     valid_months: int | None = None
+    hours: float | None = None
+    signature_picture: str | None = None  # the start of its hash
 
     @classmethod
     def of(
