@@ -66,8 +66,7 @@ class Mailing:
 
 def letters(assessment: Assessment) -> tuple[list[Letter], list[LeftOut]]:
     session, documents = assessment.session, Documents(assessment)
-    roster = session.settings.roster
-    listed = {one.name: one for one in read_roster(roster, session.named(roster))} if roster else {}
+    listed = {one.name: one for one in session.roster()}
     written, left_out = [], []
     for result in assessment.trainees:
         person = listed.get(result.name)

@@ -4,8 +4,8 @@ import datetime
 import logging
 import tempfile
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from filecmp import cmp
 from functools import cached_property
@@ -15,7 +15,7 @@ from typing import Any
 import tomlkit
 
 from calib.api.demo import copy_example
-from calib.api.new import new_resit, new_session
+from calib.api.new import new_like, new_resit, new_session
 from calib.day.examples import examples, is_session
 from calib.day.new import roster_workbook
 from calib.day.output import Output
@@ -172,11 +172,17 @@ class Workspace:
 
     def start(self, title: str, roster: Sequence[Row] = (), **options: Any) -> str:
         """A new session's key. The `options` are `new_session`'s."""
-        with self._naming, tempfile.TemporaryDirectory() as scratch:
-            file, key = Path(scratch, "roster.xlsx"), self._unused(title)
-            file.write_bytes(roster_workbook(roster))
-            new_session(self.root / key, roster=file if roster else None, title=title, pdf=False, **options)
+        with self._naming, _roster_file(roster) as file:
+            key = self._unused(title)
+            new_session(self.root / key, roster=file, title=title, pdf=False, **options)
         return key
+
+    def start_like(self, earlier: Path, title: str, roster: Sequence[Row], **settings: Any) -> tuple[str, list[str]]:
+        """The new session's key, and what the trainer must be told."""
+        with self._naming, _roster_file(roster) as file:
+            key = self._unused(title)
+            made = new_like(self.root / key, earlier, roster=file, title=title, pdf=False, **settings)
+        return key, made.notes
 
     def resits_of(self, earlier: Session) -> list[Listed]:
         return [one for one in self.sessions() if one.resit_of == earlier.settings.id]
@@ -230,6 +236,14 @@ class Workspace:
     def _unused(self, title: str) -> str:
         taken = [ARCHIVES, BLANK, HISTORY, OUTPUT, TEMPLATES, *(path.name for path in self.root.glob("*"))]
         return safe_names([title], taken)[0]
+
+
+@contextmanager
+def _roster_file(roster: Sequence[Row]) -> Iterator[Path | None]:
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "roster.xlsx")
+        file.write_bytes(roster_workbook(roster))
+        yield file if roster else None
 
 
 def example_sessions() -> dict[str, str]:

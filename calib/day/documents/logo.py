@@ -44,4 +44,4 @@ def _as_png(picture: bytes, file: str) -> bytes:
 
 
 def _unreadable(file: str) -> InputError:
-    return InputError("The picture cannot be read.", "Save it again as PNG or JPEG.", file=file)
+    return InputError("The signature or logo cannot be read.", "Save it again as PNG or JPEG.", file=file)

@@ -1,0 +1,19 @@
+"""A session's mail drafts as one download."""
+
+import io
+import shutil
+import tempfile
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from calib.api.mail import draft_mail
+from calib.workspace.downloads import Download, zipped
+
+
+def mail_drafts(folder: Path) -> Download:
+    with tempfile.TemporaryDirectory() as scratch:
+        mailing = draft_mail(folder, scratch)
+        files = [*(one.file for one in mailing.drafts), mailing.merge_list]
+        contents = [Download(file.name, file.read_bytes()) for file in files]
+    left_out = "".join(f"{one.name}: {one.reason}\r\n" for one in mailing.left_out).encode()
+    return zipped("mail-drafts.zip", contents + [Download("left-out.txt", left_out)] * bool(left_out))
