@@ -18,7 +18,7 @@ from calib.errors import InputError
 from calib.session.folder import TEMPLATES
 from calib.session.results import Assessment, TraineeResult
 from calib.sheets.cells import heading_key
-from calib.sheets.roster import Person, read_roster
+from calib.sheets.roster import Person
 from calib.sheets.writing import workbook_bytes
 from calib.strict_json import plain
 from calib.wording import listing
@@ -66,7 +66,7 @@ class Mailing:
 
 def letters(assessment: Assessment) -> tuple[list[Letter], list[LeftOut]]:
     session, documents = assessment.session, Documents(assessment)
-    listed = {one.name: one for one in session.roster()}
+    listed = {one.name: one for one in session.roster}
     written, left_out = [], []
     for result in assessment.trainees:
         person = listed.get(result.name)

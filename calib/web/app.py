@@ -13,6 +13,7 @@ from calib.files import bundled
 from calib.report.pages import FILTERS
 from calib.report.pdf.typefaces import TYPEFACES
 from calib.web import analyses, audit, home, live, programme, records, room, sealing, settings, sheets
+from calib.web.courses import qualified, sessions
 from calib.web.directions import worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
@@ -76,9 +77,17 @@ def create_app(
     app.url_defaults(lambda endpoint, values: _give_key(app, endpoint, values))
     app.register_error_handler(HTTPException, _refused)
     app.register_error_handler(InputError, _unusable)
-    for pages in (look, home.pages, analyses.pages, live.pages, audit.pages, programme.pages):
+    for pages in (
+        look,
+        home.pages,
+        analyses.pages,
+        live.pages,
+        audit.pages,
+        qualified.pages,
+        programme.pages,
+    ):
         app.register_blueprint(pages)
-    for pages in (room.pages, sheets.pages, records.pages, settings.pages, sealing.pages):
+    for pages in (room.pages, sheets.pages, records.pages, settings.pages, sealing.pages, sessions.pages):
         app.register_blueprint(pages, url_prefix="/sessions/<key>")
     return app
 

@@ -64,7 +64,7 @@ def own_documents(assessment: Assessment, name: str) -> Download:
     result = assessment.trainee(name)
     kinds: list[Kind] = ["report", "certificate"] if result.certificate else ["report"]
     files = [own_pdf(assessment, name, kind) for kind in kinds]
-    return _zipped(f"{Documents(assessment).folders[result.name]}.zip", files)
+    return zipped(f"{Documents(assessment).folders[result.name]}.zip", files)
 
 
 def output_file(standing: Standing, name: str) -> Download:
@@ -75,7 +75,7 @@ def output_file(standing: Standing, name: str) -> Download:
     if name != EVERYONE:
         return _read(output, name if name in FOR_THE_TRAINER else "")
     folders = set(Documents(standing.judged()).folders.values())
-    return _zipped(name, (_read(output, f) for f in output.manifest.files if f.rpartition("/")[0] in folders))
+    return zipped(name, (_read(output, f) for f in output.manifest.files if f.rpartition("/")[0] in folders))
 
 
 def handout(folder: Path, name: str) -> Download:
@@ -84,7 +84,7 @@ def handout(folder: Path, name: str) -> Download:
         raise InputError("The session has no such handout.", value=name)
     blanks = current_blanks(folder)
     if name == BLANK_WORKBOOKS:
-        return _zipped(name, starmap(Download, blanks.workbooks().items()))
+        return zipped(name, starmap(Download, blanks.workbooks().items()))
     page = blanks.pages()[PurePosixPath(name).stem]
     return Download(name, page.encode() if name.endswith(".html") else printed(name, page))
 
@@ -104,7 +104,7 @@ def printed(name: str, page: str) -> bytes:
     return pdf.content
 
 
-def _zipped(name: str, files: Iterable[Download]) -> Download:
+def zipped(name: str, files: Iterable[Download]) -> Download:
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         for file in files:

@@ -1,10 +1,7 @@
 """A session's mail drafts as one download."""
 
-import io
-import shutil
 import tempfile
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from calib.api.mail import draft_mail
 from calib.workspace.downloads import Download, zipped

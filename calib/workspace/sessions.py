@@ -177,7 +177,9 @@ class Workspace:
             new_session(self.root / key, roster=file, title=title, pdf=False, **options)
         return key
 
-    def start_like(self, earlier: Path, title: str, roster: Sequence[Row], **settings: Any) -> tuple[str, list[str]]:
+    def start_like(
+        self, earlier: Path, title: str, roster: Sequence[Row], **settings: Any
+    ) -> tuple[str, list[str]]:
         """The new session's key, and what the trainer must be told."""
         with self._naming, _roster_file(roster) as file:
             key = self._unused(title)

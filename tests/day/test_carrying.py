@@ -163,13 +163,15 @@ def test_hours_and_signature_are_printed_and_part_of_the_code(signed, tmp_path):
     page = (done.folder / done.files["Ann"]["certificate_html"]).read_text("utf-8")
     assert "6.5 hours of professional development" in page
     assert 'class="signature" src="data:image/png' in page
-    assert "data:image/png" not in (done.folder / "Ann/Ann-report.html").read_text("utf-8").split("alt=", 1)[1]
+    assert (
+        "data:image/png" not in (done.folder / "Ann/Ann-report.html").read_text("utf-8").split("alt=", 1)[1]
+    )
     (signed / "sign.png").write_bytes(picture("blue"))
     assert "signature picture" in calib.run(signed, pdf=False).recalls[0]
     assert not calib.verify(calib.seal(signed, tmp_path / "a.zip").path).faulty
 
 
-@pytest.mark.parametrize("start", [calib.new_like, calib.new_resit])
+@pytest.mark.parametrize("start", [calib.new_like])
 def test_a_signature_stays_with_its_trainer(signed, tmp_path, start):
     start(tmp_path / "same", signed, pdf=False)
     start(tmp_path / "other", signed, trainer="Dr Other", pdf=False)

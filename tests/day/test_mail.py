@@ -28,8 +28,7 @@ ROSTER = [
 @pytest.fixture
 def session(tmp_path, monkeypatch):
     """Its PDFs are the pages themselves, so a test can read whose they are."""
-    monkeypatch.setattr(output, "on_cores", map)
-    monkeypatch.setattr(output, "print_pdf", lambda html: Printed(html.encode()))
+    monkeypatch.setattr(output, "print_many", lambda many: [Printed(html.encode()) for html in many])
     scores = {row[0]: rater(at, sd=9 if at == 1 else 2) for at, row in enumerate(ROSTER[1:])}
     folder = par_session(tmp_path / "day", scores, SETTINGS)
     (folder / "roster.xlsx").write_bytes(workbook_bytes({"Roster": ROSTER}))

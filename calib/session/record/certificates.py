@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from calib.errors import InputError
+from calib.files import sha256
+from calib.remedies import UseSetting
 from calib.session.folder import Session
 from calib.session.log import Log, LogEntry
 from calib.session.people import People, Trainee
@@ -11,8 +13,6 @@ from calib.session.record.codes import Codes
 from calib.session.record.holders import Holders, scores_mark
 from calib.session.record.printed import Printed
 from calib.session.results import Assessment, Certificate, IndexResult, TraineeResult
-from calib.files import sha256
-from calib.remedies import UseSetting
 from calib.session.settings import SETTINGS_FILE, parse_settings
 from calib.sheets.cells import name_key
 from calib.wording import listing
@@ -70,7 +70,9 @@ def _signature(session: Session) -> str | None:
         own = parse_settings(session.files[SETTINGS_FILE]).trainer
         if own and name_key(own) != name_key(other):
             problem = f"The signature on the certificates is that of {own}, not of {other}."
-            raise InputError(problem, "Change the trainer and the signature together.", UseSetting("signature"))
+            raise InputError(
+                problem, "Change the trainer and the signature together.", UseSetting("signature")
+            )
     return sha256(session.named(session.settings.signature))[:16]
 
 
