@@ -88,16 +88,13 @@ def test_pages_ask_for_nothing_outside_themselves(tmp_path):
 
 def test_a_printers_logo_becomes_a_small_rgb_picture_and_a_broken_one_is_refused(tmp_path):
     write_session(tmp_path, {"PAR": sheet({"Ana": STANDARD})}, 'logo = "logo.jpg"')
-    Image.new("CMYK", (900, 900), (255, 0, 0, 0)).save(tmp_path / "logo.jpg")
+    picture = Image.new("CMYK", (900, 900), (255, 0, 0, 0))
+    picture.paste((0, 0, 0, 255), (450, 450, 900, 900))
+    picture.save(tmp_path / "logo.jpg")
     assessment = calib.check(tmp_path)
-    with pikepdf.open(
-        io.BytesIO(print_pdf(Documents(assessment).certificate(assessment.trainees[0])).content)
-    ) as opened:
-        streams = (one for one in opened.objects if isinstance(one, pikepdf.Stream))
-        [logo] = (
-            pikepdf.PdfImage(one).as_pil_image() for one in streams if one.get("/ColorSpace") == "/DeviceRGB"
-        )
-    assert (logo.size, logo.getpixel((9, 9))[:3]) == ((300, 300), (0, 255, 255))
+    [page] = pages(Documents(assessment).certificate(assessment.trainees[0]))
+    [logo] = page.images
+    assert (logo.image.size, logo.image.getpixel((9, 9))[:3]) == ((300, 300), (0, 255, 255))
     (tmp_path / "logo.jpg").write_text("not a picture")
     with pytest.raises(calib.InputError, match="logo cannot be read"):
         calib.run(tmp_path, pdf=False)

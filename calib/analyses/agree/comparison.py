@@ -231,7 +231,8 @@ def _panel_notes(frame: Frame, table: Floats, panel: Panel) -> Iterator[str]:
             f"{use} chance-corrected coefficients keep every case that was rated twice."
         )
     if len(frame.rounds) > 1:
-        yield f"Agreement between raters uses round {frame.rounds[0]}. The other rounds give repeatability."
+        first = frame.rounds[0]
+        yield f"Agreement uses round {first}. Repeatability and the bias from a standard use every round."
     if frame.has_items and not frame.index.graded:
         yield "Limits of agreement and the panel's coefficients are for each case's total over its items."
     if len(frame.cases) < FEW_CASES:

@@ -143,7 +143,7 @@ def items_in_rounds():
 def test_items_and_rounds(items_in_rounds):
     found = agree(items_in_rounds, tolerance=3).to_json()
     rater = found["raters"]["<b>Ana</b>"]
-    assert (rater["bias"], rater["items"]["item_percent_within"]) == (2, [100, 100, 0])
+    assert (rater["bias"], rater["items"]["item_percent_within"]) == (1, [100, 100, 0])  # 2, then 0
     assert found["repeatability"]["<b>Ana</b>"]["tem"] == approx(np.sqrt(12 * 4 / 72))
     graded = agree(items_in_rounds, categories=range(1, 7)).to_json()
     assert graded["repeatability"]["<b>Ana</b>"]["exact_agreement"] == approx(2 / 3)
