@@ -34,6 +34,15 @@ from .api.register import find_people as find_people
 from .api.register import find_qualified as find_qualified
 from .api.register import import_archives as import_archives
 from .api.register import write_statement as write_statement
+from .api.room import add_late_arrival as add_late_arrival
+from .api.room import close_room as close_room
+from .api.room import open_room as open_room
+from .api.room import release_results as release_results
+from .api.room import reopen_sheet as reopen_sheet
+from .api.room import replace_link as replace_link
+from .api.room import room_board as room_board
+from .api.room import room_links as room_links
+from .api.room import room_slips as room_slips
 from .api.run import check as check
 from .api.run import reused_cases as reused_cases
 from .api.run import run as run

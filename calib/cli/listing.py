@@ -30,6 +30,7 @@ COMMANDS = {
     "verify": ("archive", "Check an archive's files, signer and verdicts."),
     "register": ("archive", "Certificates across sessions."),
     "programme": ("programme", "Pass rates, cases and changes over many courses."),
+    "room": ("room", "Let trainees score on their own phones."),
     "serve": ("serve", "Open the web app, on this computer alone."),
     "simulate": ("simulate", "Repeat the papers' simulation studies with your settings."),
 }

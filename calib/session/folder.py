@@ -16,7 +16,7 @@ from calib.errors import InputError
 from calib.files import sha256
 from calib.session.dates import refuse_impossible
 from calib.session.log import Log
-from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
+from calib.session.places import CASES, HISTORY, MEDIA_TYPES, OUTPUT, OUTPUT_MANIFEST
 from calib.session.record.keeping import whole_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.cells import name_key
@@ -241,6 +241,8 @@ def _survey(
     for file in walk_session(folder, output):
         name = file.relative_to(folder).as_posix()
         if NOBODYS_SCORES.fullmatch(file.name) or file.name in archives or file.resolve() in not_scores:
+            continue
+        if name.casefold().startswith(f"{CASES}/") and file.suffix.lower() in MEDIA_TYPES:
             continue
         if _ignored(name, settings):
             skipped[name] = AS_ASKED

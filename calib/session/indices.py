@@ -71,6 +71,7 @@ class Index(Strict):
     unit: str | None = None
     protocol: str | None = None  # the starting point; such an index may wait for its thresholds
     advice: dict[str, str] = Field(default_factory=dict)  # the trainer's words, by component, item or grade
+    notes: dict[str, str] = Field(default_factory=dict)  # shown after each case in practice, by case
     allow_missing: Count = 0
     missing_codes: tuple[Label, ...] = ()
     min_cases: Annotated[Count, Field(ge=1)] = 10

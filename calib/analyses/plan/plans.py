@@ -83,7 +83,7 @@ class Plan(Tabular):
         return plain(self.rates) | plain(
             {
                 "rule": self.course.index.model_dump(
-                    exclude_defaults=True, exclude={"components", "aliases", "advice"}
+                    exclude_defaults=True, exclude={"components", "aliases", "advice", "notes"}
                 ),
                 "own_cases": not self.course.assumed,
                 "largest_sd": self.curves.bounds.sd,
