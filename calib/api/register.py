@@ -119,9 +119,7 @@ def statement_page(
     """The name of its file, and the page."""
     today = today or datetime.date.today()
     person = only_one(who, find_people(who, same_name=same_name, today=today))
-    codes = {one.code for one in person.certificates}
-    held = [one for one in find_qualified(same_name=same_name, today=today) if one.code in codes]
-    return f"{safe_names([person.name])[0]}-statement", statement(person, held, today)
+    return f"{safe_names([person.name])[0]}-statement", statement(person, today)
 
 
 def write_statement(

@@ -62,14 +62,14 @@ def qualifications_of(
         own = [one for one in earned if index in one.indices]
         best = max(reversed(own), key=last_day)
         failures = _failures_since(own, [one for one in sat if one.index == index])
-        notes = [f"Failed {index} since, at {_occasion(one)}." for one in failures[-1:]]
+        notes = [f"Later failed {index} at {_occasion(one)}." for one in failures[-1:]]
         if len(names_of(person)) > 1:
-            notes.append("This ID has been used under more than one name.")
+            notes.append("This ID has been used under more than one name. Check that they are one person.")
         if best.date is None:
             notes.append("The certificate is dated by hand, so see it for any expiry.")
         notes += _about_namesakes(namesakes, index, best, today)
         facts = best.expires, group, best.code, best.session, best.date
-        yield Qualification(person.name, person.id, index, *facts, bool(failures), notes)
+        yield Qualification(best.name, person.id, index, *facts, bool(failures), notes)
 
 
 def _by(record: Attempt | CertificateRecord, today: datetime.date) -> bool:
@@ -117,8 +117,9 @@ def renewed(people: Iterable[PersonRecord], today: datetime.date) -> set[Certifi
     return found
 
 
-def statement(person: PersonRecord, held: Sequence[Qualification], today: datetime.date) -> str:
+def statement(person: PersonRecord, today: datetime.date) -> str:
     """It has no score, no other person, and no attempt but a failure since a certificate."""
+    held = list(qualifications_of(person, today))
     codes = {one.code for one in held}
     signers = dict.fromkeys(one.signer for one in person.certificates if one.code in codes)
     return render("archive/statement.html", person=person, held=held, today=today, signers=signers)

@@ -60,7 +60,7 @@ def test_each_person_and_index_once(cli):
     ]
     first = cli("register", "qualified", "--today", "2028-02-20", "--json").json["people"][0]
     assert (first["id"], first["index"]) == ("C3", "PAR")
-    assert "Bo: Failed PAR since" in cli("register", "qualified", "--today", "2028-02-20").out
+    assert "Bo: Later failed PAR" in cli("register", "qualified", "--today", "2028-02-20").out
 
 
 def test_the_day_bounds_both_ends(cli):
@@ -100,13 +100,17 @@ def test_the_statement_is_one_page_on_one_person(tmp_path):
     ).pages
     text = " ".join(page.extract_text().split())
     assert "12 March 2028" in text
-    assert "Failed PAR since" in text
+    assert "Later failed PAR" in text
     assert not any(word in text for word in ("Ann", "bias"))
     revoked, odd = (
         calib.write_statement(who, tmp_path, today=today, pdf=False).files[0] for who in ("Di", "C3")
     )
     assert "no valid certificate" in revoked.read_text("utf-8")
     assert "<Cy>" not in odd.read_text("utf-8")
+    code = calib.find_certificates(person="Ed")[0].code
+    assert "failed" not in calib.write_statement(code, tmp_path, today=today, pdf=False).files[0].read_text(
+        "utf-8"
+    )
     with pytest.raises(calib.InputError, match="could be"):
         calib.write_statement("Ed", tmp_path)
 
