@@ -14,6 +14,7 @@ MARKER = "<!-- python -m benchmarks writes the rest of this page. -->\n"
 TITLES = {
     "reports": "Reports and certificates",
     "sessions": "Sessions",
+    "protocols": "Rating scales and caries charts, in CPU time",
     "screening": "Screening",
     "agreement": "Agreement statistics and planning",
     "bid": "Instruments",

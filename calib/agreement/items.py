@@ -128,11 +128,13 @@ def _bootstrap(close: Bools, compared: Bools, seed: int) -> Floats:
     """Intervals for the overall percentage, then each item's. Whole cases are drawn, since their items go
     wrong together."""
     cases, items = close.shape
-    intervals = np.full((1 + items, 2), np.nan)
     if cases < 2:
-        return intervals
+        return np.full((1 + items, 2), np.nan)
     draws = np.random.default_rng(seed).multinomial(cases, np.full(cases, 1 / cases), RESAMPLES).astype(float)
-    hits, trials = (draws @ np.column_stack([flags.sum(axis=1), flags]) for flags in (close, compared))
-    known = trials.any(axis=0)
-    intervals[known] = np.nanpercentile(ratio(100 * hits, trials)[:, known], [2.5, 97.5], axis=0).T
-    return intervals
+    both = np.array([np.column_stack([flags.sum(axis=1), flags]) for flags in (close, compared)])
+    distinct, places = np.unique(both, axis=2, return_inverse=True)  # most teeth have no miss at all
+    hits, trials = draws @ distinct.astype(float)
+    known, intervals = trials.any(axis=0), np.full((hits.shape[1], 2), np.nan)
+    percentile = np.percentile if trials[:, known].all() else np.nanpercentile  # which is far slower
+    intervals[known] = percentile(ratio(100 * hits, trials)[:, known], [2.5, 97.5], axis=0).T
+    return intervals[places.ravel()]

@@ -18,15 +18,16 @@ from calib.day.carrying import (
     sparing,
     standard_rows,
 )
-from calib.day.cases import case_ids
+from calib.day.cases import case_ids, duplicated
 from calib.day.new import (
+    ORTHODONTIC,
     STANDARD_FILE,
-    indices_meant,
+    index_tables,
     titled,
     unused_folder,
     write_session,
 )
-from calib.day.resits import further_columns, resit_settings, still_to_pass
+from calib.day.resits import further_columns, resit_settings, room_as_standard, still_to_pass
 from calib.day.showings import note_origin
 from calib.errors import InputError
 from calib.report.pages import Written
@@ -34,6 +35,7 @@ from calib.session.assessment import assess
 from calib.session.folder import Session, open_session
 from calib.session.gathering import Papers, gather
 from calib.session.people import People, Trainee
+from calib.session.protocols import protocol_called
 from calib.session.settings import Settings, check_settings
 from calib.sheets.cells import name_key
 from calib.sheets.roster import Row, read_roster
@@ -43,27 +45,37 @@ from calib.sheets.writing import workbook_bytes
 def new_session(
     folder: Path | str,
     *,
-    indices: Sequence[str] | Mapping[str, Mapping[str, Any]] = ("PAR", "ICON"),
-    cases: int | Sequence[str] = 30,
+    protocol: str | None = None,
+    indices: Sequence[str] | Mapping[str, Mapping[str, Any]] | None = None,
+    cases: int | Sequence[str] | None = None,
     trainees: Sequence[str] = (),
     roster: Path | str | None = None,
     components: bool = False,
     items: Sequence[str] = (),
-    rounds: int = 1,
+    rounds: int | None = None,
+    duplicates: int | None = None,
     pdf: bool = True,
     **settings: Any,
 ) -> Written:
-    """`indices` are built-in names, or tables as in session.toml. `settings` are its top-level keys."""
-    folder = unused_folder(folder)
-    typed = indices if isinstance(indices, Mapping) else {name: {} for name in indices}
-    tables = {name: dict(table) for key, table in typed.items() for name in indices_meant(key, table)}
+    """`indices` are built-in names, or tables as in session.toml. `settings` are its top-level keys.
+
+    The default is PAR and ICON on 30 cases, scored once. A `protocol` (caries, anthropometry or rating-scale)
+    brings its own indices, cases and rounds, but no threshold: give those as `indices={"Caries": {...}}`,
+    or later. `duplicates` is how many of the cases come again in later rounds.
+    """
+    folder, start = unused_folder(folder), protocol_called(protocol) if protocol else ORTHODONTIC
+    tables = index_tables(start, indices, items)
     given = {key: value for key, value in settings.items() if value is not None} | {"index": tables}
     checked = check_settings(given)
     if not checked.index:
         raise InputError("A session needs an index.", "Name at least one, such as PAR.")
     people, further = _people(checked, trainees, roster)
-    forms = dict.fromkeys(checked.index, Form(case_ids(cases), components, items, rounds))
-    files = {STANDARD_FILE: Blanks(checked, people, forms).standard_workbook()}
+    ids = case_ids(start.cases if cases is None else cases)
+    rounds = rounds or (2 if duplicates else start.rounds)
+    again = duplicated(ids, rounds, duplicates, start.duplicates)
+    forms = dict.fromkeys(checked.index, Form(ids, components, items, rounds, again))
+    standard = Blanks(checked, people, forms).standard_workbook()
+    files = {STANDARD_FILE: standard} if standard else {}
     return write_session(folder, given, people, forms, files, pdf, further)
 
 
@@ -114,7 +126,15 @@ def new_resit(folder: Path | str, earlier: Path | str, *, pdf: bool = True, **se
     given = overridden(resit_settings(assessment, people), settings)
     papers = {name: own for name, own in gather(session).papers.items() if name in given["index"]}
     forms = carried_forms(session, papers)
-    return _write_later(folder, session, papers, given, people, forms, pdf, further_columns(session))
+    notes = []
+    for name in [name for name, own in papers.items() if own.index.standard]:
+        papers[name] = room_as_standard(assessment, papers[name])
+        del given["index"][name]["standard"]
+        notes.append(
+            f"Those who resit cannot be each other's standard, so that of {name} is the earlier room's."
+        )
+    written = _write_later(folder, session, papers, given, people, forms, pdf, further_columns(session))
+    return replace(written, notes=[*notes, *written.notes])
 
 
 def _write_later(

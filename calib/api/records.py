@@ -53,7 +53,7 @@ def correct_score(
             papers, case_called(papers, case), item, component, round or min(s.round for s in paper.cells)
         )
         change = paper.change(spot, str(value).strip())
-        check_value(papers, spot, change.new)
+        check_value(papers, paper, spot, change.new)
         refuse_under_total(papers, paper, spot)
         if changes_nothing(papers, paper, spot, change):
             raise InputError(f'{whose} for {spot} is "{change.old}" already.')

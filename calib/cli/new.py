@@ -21,6 +21,10 @@ def new(
             metavar="OLD", help="Take over this session's settings and standard, but not its people."
         ),
     ] = None,
+    protocol: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Start from caries, anthropometry or rating-scale."),
+    ] = None,
     index: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A built-in index; repeat for more. [default: PAR, ICON]"),
@@ -48,8 +52,12 @@ def new(
         list[str] | None, typer.Option(metavar="NAME", help="An item of every case; repeat for more.")
     ] = None,
     rounds: Annotated[
-        int, typer.Option(min=1, max=10, metavar="N", help="How often each case is scored.")
-    ] = 1,
+        int | None,
+        typer.Option(min=1, max=10, metavar="N", help="How often each case is scored. [default: 1]"),
+    ] = None,
+    duplicates: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many cases come again. [default: all]")
+    ] = None,
     practice: Annotated[
         bool | None, typer.Option("--practice/--no-practice", help="Show the standard, and certify nobody.")
     ] = None,
@@ -66,6 +74,8 @@ def new(
     from calib.day.carrying import overridden, settings_in
     from calib.day.cases import cases_in
     from calib.session.folder import open_session
+    from calib.session.protocols import thresholds_asked
+    from calib.wording import listing
 
     asked: dict[str, Any] = {
         "title": title,
@@ -73,7 +83,9 @@ def new(
         "trainer": trainer,
         "practice": practice,
     }
-    own_cases = index or settings or cases or components or item or rounds > 1
+    own_cases = (
+        index or settings or cases or components or item or protocol or duplicates or (rounds or 1) > 1
+    )
     if resit and (own_cases or trainee or roster or like):
         raise InputError(
             "A resit takes its indices, cases and trainees from the old session.", "Leave those options out."
@@ -90,13 +102,15 @@ def new(
         given = overridden(settings_in(settings) if settings else {}, asked)
         written = new_session(
             folder,
-            indices={name: {} for name in index or ()} | given.pop("index", {}) or ("PAR", "ICON"),
-            cases=30 if cases is None else cases_in(cases),
+            protocol=protocol,
+            indices={name: {} for name in index or ()} | given.pop("index", {}) or None,
+            cases=None if cases is None else cases_in(cases),
             trainees=trainee or (),
             roster=roster,
             components=components,
             items=item or (),
             rounds=rounds,
+            duplicates=duplicates,
             pdf=not no_pdf,
             **given,
         )
@@ -110,6 +124,16 @@ def new(
     say(f'Started {folder}, with the title "{made.title}".')
     if made.practice:
         say("It is practice: trainees will see the standard, and nobody will be certified.")
-    say(f"1. Check session.toml{'' if resit or like else ', and type the standard into standard.xlsx'}.")
+    by_room = [name for name, own in made.index.items() if own.standard]
+    if by_room:
+        say(
+            f"No standard is needed for {listing(by_room)}: each rater is compared with the rest of the room."
+        )
+    to_type = not (resit or like) and len(by_room) < len(made.index)
+    say(f"1. Check session.toml{', and type the standard into standard.xlsx' * to_type}.")
+    if unruled := [name for name, own in made.index.items() if not own.requirements]:
+        say(f"   Type your protocol's thresholds for {listing(unruled)}. Until then, nobody gets a verdict.")
+        for key, meaning in thresholds_asked(made.index[unruled[0]].protocol).items():
+            say(f"     {key}: {meaning}")
     say(f"2. Hand out or print what is in {folder / 'blank'}.")
     say(f'3. Put the filled-in sheets in {folder}, outside blank, and run: calib run "{folder}"')

@@ -17,8 +17,10 @@ from calib.session.settings import Settings
 from calib.sheets.blank import HEADER_ROW, Allowed, BlankTab, standard_workbook, trainee_workbook
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_sheets
+from calib.sheets.scores.words import has_digit
 
 SPARE = "spare"
+LONGEST_CHART_HEADING = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Form:
     components: bool = False
     items: Sequence[str] = ()
     rounds: int = 1
+    again: Sequence[str] = ()  # the cases of later rounds, if not all
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,15 @@ class Blanks:
             for stem, (name, tabs) in zip([*stems, SPARE], [*self._papers, self._spare], strict=True)
         }
 
-    def standard_workbook(self) -> bytes:
-        once = ((name, replace(form, rounds=1)) for name, form in self.forms.items())
-        tabs = [blank_tab(name, self.settings.known_indices()[name], form) for name, form in once]
-        return standard_workbook(tabs, self.settings.title or "")
+    def standard_workbook(self) -> bytes | None:
+        """None if the room is the standard of every index."""
+        indices = self.settings.known_indices()
+        tabs = [
+            _standard_tab(name, indices[name], form)
+            for name, form in self.forms.items()
+            if not indices[name].standard
+        ]
+        return standard_workbook(tabs, self.settings.title or "") if tabs else None
 
     @property
     def circle(self) -> Sequence[str]:
@@ -124,8 +132,12 @@ def _as_made(workbook: Path) -> tuple[str, dict[str, Form]]:
         columns = {column[0]: list(dict.fromkeys(column[1:])) for column in zip(*table, strict=True)}
         if "Index:" in above and columns.get("Case"):
             name, rounds = above.get("Name:", ""), len(columns.get("Round", ["1"]))
+            later = list(dict.fromkeys(row[1] for row in table[1:] if rounds > 1 and row[0] != "1"))
+            again = later if len(later) < len(columns["Case"]) else []
+            scored = [heading for heading in columns if heading not in ("Round", "Case", "Item")]
+            by_parts = "Score" not in columns and not _fit_a_chart(scored)
             forms[above["Index:"]] = Form(
-                columns["Case"], "Score" not in columns, columns.get("Item", ()), rounds
+                columns["Case"], by_parts, columns.get("Item", ()), rounds, again or ()
             )
     return name, forms
 
@@ -134,12 +146,42 @@ def _circle(forms: Mapping[str, Form]) -> Sequence[str]:
     return max((form.cases for form in forms.values()), key=len)
 
 
+def is_chart(index: Index) -> bool:
+    """Whether its items go across the page, as teeth do."""
+    return _fit_a_chart(list(index.items)) and not index.components
+
+
+def _fit_a_chart(headings: Sequence[str]) -> bool:
+    return len(headings) > 1 and all(len(one) <= LONGEST_CHART_HEADING and has_digit(one) for one in headings)
+
+
+def _standard_tab(name: str, index: Index, form: Form) -> BlankTab:
+    """A supervisor measures as often as the others, so that their own precision is known."""
+    repeats = index.max_tem is not None or "tem" in index.bands or (index.protocol and not index.graded)
+    tab = blank_tab(name, index, form if repeats else replace(form, rounds=1))
+    if index.nominal or (form.components and index.components) or not (index.items or form.items):
+        return tab
+    columns, by_item = (
+        {key: replace(allowed, spans=True) for key, allowed in own.items()}
+        for own in (tab.columns, tab.by_item)
+    )
+    return replace(tab, columns=columns, by_item=by_item)
+
+
 def blank_tab(name: str, index: Index, form: Form, seat: Seat | None = None) -> BlankTab:
-    columns = {"Score": Allowed(index.range, categories=index.categories, strict=not index.grade_letters)}
+    usual = Allowed(index.range, categories=index.categories, strict=not index.grade_letters)
+    columns, by_item = (
+        {"Score": usual},
+        {item: replace(usual, range=index.range_of(item)) for item in index.items},
+    )
+    cases = seat.order(form.cases) if seat else form.cases
+    if is_chart(index):
+        return BlankTab(name, cases, by_item, (), form.rounds, form.again, chart=True)
     if form.components and index.components:
+        by_item = {}
         columns = {}
         for heading, part in index.components.items():
             factor = part.weight if index.already_weighted else 1
             ends = part.range and (part.range[0] * factor, part.range[1] * factor)
             columns[heading] = Allowed(ends, part.whole and not factor % 1)
-    return BlankTab(name, seat.order(form.cases) if seat else form.cases, columns, form.items, form.rounds)
+    return BlankTab(name, cases, columns, list(index.items) or form.items, form.rounds, form.again, by_item)

@@ -23,7 +23,7 @@ from calib.session.settings import (
     check_settings,
     parse_settings,
 )
-from calib.sheets.cells import Cell, case_order, name_key
+from calib.sheets.cells import Cell, case_id, case_order, name_key
 from calib.sheets.grids import read_content
 
 CASES = "cases"  # the folder of their pictures and videos
@@ -113,7 +113,10 @@ def _form(papers: Papers, printed: Form | None) -> Form | None:
     if printed:
         by_parts, rounds = printed.components, max(printed.rounds, rounds)
     cases = [case for case in frame.cases if case not in frame.excluded]
-    return Form(cases, by_parts, frame.items if frame.has_items else (), rounds)
+    twice = set(map(case_id, printed.again)) if printed else {spot.case for spot in scored if spot.round > 1}
+    again = [case for case in cases if case in twice]
+    items = frame.items if frame.has_items else ()
+    return Form(cases, by_parts, items, rounds, again if again != cases else ())
 
 
 def standard_rows(papers: Papers, form: Form) -> list[list[object]]:

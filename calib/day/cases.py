@@ -54,3 +54,12 @@ def _refuse_size(size: int) -> None:
         raise InputError(
             f"Blank sheets cannot have {size} cases.", f"Give from 1 to {MOST_CASES:,}.", UseOption("cases")
         )
+
+
+def duplicated(ids: Sequence[str], rounds: int, asked: int | None, usual: int | None) -> Sequence[str]:
+    """The cases that come again in later rounds. Empty if all do."""
+    if asked is not None and (rounds < 2 or not 1 <= asked <= len(ids)):
+        remedy = f"Give from 1 to {len(ids)}, and two rounds or more."
+        raise InputError(f"{asked} of the cases cannot come again.", remedy, UseOption("duplicates"))
+    size = asked or usual or len(ids)
+    return ids[:size] if size < len(ids) else ()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.items import Table
 
 from calib.day.blanks import Blanks, Form
 from calib.errors import InputError
@@ -16,12 +17,16 @@ from calib.session.dates import refuse_impossible
 from calib.session.folder import BLANK
 from calib.session.indices import built_in
 from calib.session.people import Trainee, indices_called
+from calib.session.protocols import Protocol, thresholds_asked
 from calib.session.settings import SETTINGS_FILE, check_settings
+from calib.sheets.cells import name_key
 from calib.sheets.roster import ID, NAME, SITS, Row
 from calib.sheets.writing import workbook_bytes
 from calib.wording import listing
 
 STANDARD_FILE, ROSTER_FILE = "standard.xlsx", "roster.xlsx"
+ORTHODONTIC = Protocol("", "", 30, {"PAR": {}, "ICON": {}}, {})
+LISTED = ("items", "components")  # tables with a line for each entry
 
 
 def roster_workbook(rows: Sequence[Row]) -> bytes:
@@ -35,7 +40,23 @@ def titled(index: str, rater: str, rows: Sequence[Sequence[object]]) -> list[Seq
     return [["Index:", index], ["Name:", rater], [], *rows]
 
 
-def indices_meant(typed: str, table: Mapping[str, Any]) -> list[str]:
+def index_tables(
+    start: Protocol, indices: Sequence[str] | Mapping[str, Mapping[str, Any]] | None, items: Sequence[str]
+) -> dict[str, dict[str, Any]]:
+    """Under a protocol, what is given is laid over its own indices, and `items` replace their items."""
+    typed = indices if isinstance(indices, Mapping) else {name: {} for name in indices or ()}
+    if start is ORTHODONTIC and indices is not None:
+        return {name: dict(table) for key, table in typed.items() for name in _indices_meant(key, table)}
+    tables = {name: dict(table) for name, table in start.index.items()}
+    for table in tables.values() if start is not ORTHODONTIC and items else ():
+        table["items"] = {item: {} for item in items}
+    for key, table in typed.items():
+        own = [name for name in start.index if name_key(name) == name_key(key)]
+        tables |= {name: tables.get(name, {}) | dict(table) for name in own or _indices_meant(key, table)}
+    return tables
+
+
+def _indices_meant(typed: str, table: Mapping[str, Any]) -> list[str]:
     names = indices_called(typed, built_in())
     if not names and not table:
         remedy = f"Choose from {listing(built_in())}, or give a file that defines it."
@@ -88,5 +109,35 @@ def _settings_text(given: dict[str, Any]) -> str:
     def setting(key: str, example: str) -> str:
         return f"{key} = {tomlkit.item(rest.pop(key)).as_string()}" if key in rest else f"# {key} = {example}"
 
+    own_rules = any("protocol" in table for table in given["index"].values())
     template = environment().overlay(autoescape=False).get_template("session/session.toml")
-    return template.render(setting=setting, tables=lambda: tomlkit.dumps(rest))
+    return template.render(setting=setting, tables=lambda: _tables_text(rest), own_rules=own_rules)
+
+
+def _tables_text(tables: dict[str, Any]) -> str:
+    indices = tomlkit.table(is_super_table=True)
+    for name, table in tables["index"].items():
+        indices[name] = _index_table(table)
+    return tomlkit.dumps(tables | {"index": indices})
+
+
+def _index_table(given: Mapping[str, Any]) -> Table:
+    """With a line to fill in for each threshold that its protocol leaves to the trainer."""
+    table = tomlkit.table(is_super_table=False)
+    for key in (key for key in given if key not in LISTED):
+        table[key] = _inline(given[key])
+    for key, meaning in thresholds_asked(given.get("protocol")).items():
+        if key.partition(".")[0] not in given:
+            table.add(tomlkit.comment(f"{key} =    # {meaning}"))
+    for key in (key for key in given if key in LISTED):
+        table[key] = tomlkit.table(is_super_table=False)
+        table[key].update({name: _inline(entry) for name, entry in given[key].items()})
+    return table
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return value
+    table = tomlkit.inline_table()
+    table.update({key: _inline(entry) for key, entry in value.items()})
+    return table

@@ -17,7 +17,7 @@ from calib.session.record.history import unrecorded
 from calib.session.record.keeping import appending
 from calib.session.results import Assessment, IndexResult
 from calib.session.settings import SETTINGS_FILE
-from calib.session.values import read_value
+from calib.session.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_id, heading_key, name_key
 from calib.wording import count, listing
 
@@ -56,7 +56,7 @@ def changes_nothing(papers: Papers, paper: Paper, spot: Spot, change: Change) ->
     """18.0 is 18. But to say a score again does count where it settles a total against its components."""
 
     def value(text: str, component: str = spot.component) -> float:
-        return read_value(papers.index, component, Cell("", None, 1, 1, text))
+        return read_value(papers.index, component, Cell("", None, 1, 1, text), spot.item)
 
     parts = {name: paper.text(spot._replace(component=name)) for name in papers.index.components}
     overruled = spot._replace(component="") in paper.final_totals
@@ -69,8 +69,8 @@ def changes_nothing(papers: Papers, paper: Paper, spot: Spot, change: Change) ->
             return True
         total = papers.index.constant + sum(value(text, name) for name, text in parts.items())
         return math.isclose(total, value(change.new))
-    except InputError:  # what stands there is no score
-        return False
+    except InputError:  # what stands there is a range, or no score
+        return change.new == change.old and paper is papers.standard
 
 
 def signed(by: str, reason: str) -> dict[str, str]:
@@ -119,7 +119,9 @@ def case_called(papers: Papers, typed: str | int) -> str:
 
 
 def spot_called(papers: Papers, case: str, item: str | None, component: str | None, number: int) -> Spot:
-    items = {name_key(spot.item): spot.item for spot in papers.standard.cells}
+    sheets = papers.trainees.values() if papers.index.standard else [papers.standard]
+    items = {name_key(spot.item): spot.item for paper in sheets for spot in paper.cells}
+    item = papers.index.item_called(item or "") or item
     if name_key(item or "") not in items:
         remedy = f"The items are {listing(items.values(), 12)}." if any(items) else "This index has no items."
         raise InputError(f'There is no item "{item}".' if item else "Say which item.", remedy)
@@ -143,8 +145,11 @@ def refuse_under_total(papers: Papers, paper: Paper, spot: Spot) -> None:
         raise InputError(problem, "Correct the total instead.")
 
 
-def check_value(papers: Papers, spot: Spot, text: str) -> None:
+def check_value(papers: Papers, paper: Paper, spot: Spot, text: str) -> None:
+    if paper is papers.standard and papers.index.standard:
+        raise InputError(f"{papers.name} has no standard to correct: it is the rest of the room.")
+    read = read_acceptable if paper is papers.standard else read_value
     try:
-        read_value(papers.index, spot.component, Cell("", None, 1, 1, text))
+        read(papers.index, spot.component, Cell("", None, 1, 1, text), spot.item)
     except InputError as error:
         raise InputError(error.problem, "Give a score that this index allows.", value=text) from error

@@ -3,12 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from calib.agreement.consensus import FEWEST_OTHERS
 from calib.errors import InputError
 from calib.session.folder import Session
+from calib.session.gathering import Paper, Papers, Spot
 from calib.session.indices import own_table
 from calib.session.people import Trainee
 from calib.session.results import Assessment
-from calib.sheets.cells import heading_key
+from calib.session.standards import room_standard
+from calib.sheets.cells import Cell, heading_key
 from calib.sheets.roster import DATES, Row
 from calib.wording import listing
 
@@ -64,6 +69,21 @@ def resit_settings(assessment: Assessment, people: list[Trainee]) -> dict[str, A
             "attempts": {person.id or person.name: person.attempt for person in people},
         },
     }
+
+
+def room_as_standard(assessment: Assessment, papers: Papers) -> Papers:
+    """With the scores of those who passed as a fixed standard. If they are too few, everyone's."""
+    scores = assessment.scores[papers.name]
+    frame, values = scores.frame, scores.truth
+    passed = [assessment.trainee(one.name).indices[papers.name].verdict == "pass" for one in scores.trainees]
+    if sum(passed) >= FEWEST_OTHERS:
+        theirs = room_standard(frame.index, scores.rounds[passed])[0]
+        values = np.where(np.isnan(theirs), values, theirs)
+    standard = Paper()
+    for case, item in np.argwhere(~np.isnan(values)).tolist():
+        value = frame.shown(values[case, item]) if frame.index.graded else round(float(values[case, item]), 9)
+        standard.add(Spot(frame.cases[case], frame.items[item], "", 1), Cell("", None, 1, 1, value))
+    return replace(papers, index=papers.index.model_copy(update={"standard": None}), standard=standard)
 
 
 def further_columns(session: Session) -> dict[str, Row]:

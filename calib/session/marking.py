@@ -30,6 +30,7 @@ class PaperReader:
         self.ranges: dict[tuple[int, int], tuple[float, float]] = {}  # by case and item
         self.faulty = np.zeros(shape[:3], dtype=bool)
         self.findings: list[Finding] = []
+        self._known: dict[tuple[object, ...], float] = {}  # a chart has the same few entries many times
         self.bad_cells: dict[FindingKind, dict[Spot, InputError]] = defaultdict(dict)
 
     def scores(self) -> RaterScores:
@@ -63,7 +64,13 @@ class PaperReader:
             if self.trainee is None:
                 self._read_standard(spot, slot, cells)
             else:
-                self.grid[slot] = read_value(self.frame.index, spot.component, cells[0], spot.item)
+                value = cells[0].value
+                entry = spot.item, spot.component, value, type(value), cells[0].decimal_comma
+                if (score := self._known.get(entry)) is None:
+                    score = self._known[entry] = read_value(
+                        self.frame.index, spot.component, cells[0], spot.item
+                    )
+                self.grid[slot] = score
         except InputError as error:
             self.faulty[slot[:3]] = True
             if spot.case in self.frame.excluded:

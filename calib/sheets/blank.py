@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from openpyxl import Workbook
@@ -31,21 +31,31 @@ class Allowed:
     whole: bool = False
     categories: Sequence[str] = ()
     strict: bool = True  # False only warns, for a scale that also takes codes such as 4d
+    spans: bool = False  # a standard's cell, which may hold an acceptable range
 
     def in_words(self) -> str:
+        spans = ", or an acceptable range such as 2 to 3" * self.spans
         if self.categories:
-            return f"One of: {', '.join(self.categories)}"
+            return f"One of: {', '.join(self.categories)}{spans}"
         number = "A whole number" if self.whole else "A number"
-        return f"{number} from {self.range[0]:g} to {self.range[1]:g}" if self.range else number
+        return (f"{number} from {self.range[0]:g} to {self.range[1]:g}" if self.range else number) + spans
 
 
 @dataclass(frozen=True)
 class BlankTab:
     index: str
     cases: Sequence[str]  # in the order to be scored
-    columns: Mapping[str, Allowed]  # {"Score": ...}, or one for each component
-    items: Sequence[str] = ()
+    columns: Mapping[str, Allowed]  # {"Score": ...}, or one for each component, or a chart's items
+    items: Sequence[str] = ()  # a row for each, in every case
     rounds: int = 1
+    again: Sequence[str] = ()  # the cases of later rounds, if not all
+    by_item: Mapping[str, Allowed] = field(default_factory=dict)  # where an item's row has its own
+    chart: bool = False
+
+    def rows(self, round: int) -> list[tuple[str, str]]:
+        """Each row's case and item."""
+        cases = [case for case in self.cases if round == 1 or not self.again or case in self.again]
+        return [(case, item) for case in cases for item in self.items or [""]]
 
 
 def trainee_workbook(tabs: Sequence[BlankTab], name: str = "", title: str = "") -> bytes:
@@ -72,15 +82,23 @@ def standard_workbook(tabs: Sequence[BlankTab], title: str = "") -> bytes:
 
 
 def _write_tab(sheet: Any, tab: BlankTab, name: str, title: str, scales: list[tuple[str, ...]]) -> None:
-    rounds = [str(number + 1) for number in range(tab.rounds)] if tab.rounds > 1 else []
-    given = {"Round": rounds, "Case": tab.cases, "Item": tab.items}
-    keys = {heading: labels for heading, labels in given.items() if labels or heading == "Case"}
-    rows = list(product(*keys.values()))
-    _lay_out(sheet, len(keys) + len(tab.columns))
-    for column, allowed in enumerate(tab.columns.values(), len(keys) + 1):
-        validation, letter = _validation(allowed, scales), get_column_letter(column)
-        validation.add(f"{letter}{HEADER_ROW + 1}:{letter}{HEADER_ROW + max(len(rows), 1)}")
-        sheet.data_validations.append(validation)
+    keys = [*["Round"] * (tab.rounds > 1), "Case", *["Item"] * bool(tab.items)]
+    rows = [
+        {"Round": str(number), "Case": case, "Item": item}
+        for number in range(1, tab.rounds + 1)
+        for case, item in tab.rows(number)
+    ]
+    _lay_out(sheet, len(keys), tab)
+    validations: dict[str, DataValidation] = {}
+    for column, usual in enumerate(tab.columns.values(), len(keys) + 1):
+        letter, top = get_column_letter(column), HEADER_ROW + 1
+        for allowed, run in groupby(tab.by_item.get(row["Item"], usual) for row in rows):
+            if repr(allowed) not in validations:
+                validations[repr(allowed)] = _validation(allowed, scales)
+                sheet.data_validations.append(validations[repr(allowed)])
+            bottom = top + len(list(run)) - 1
+            validations[repr(allowed)].add(f"{letter}{top}:{letter}{bottom}")
+            top = bottom + 1
     name_cell = text_cell(sheet, name, BOLD)
     name_cell.fill, name_cell.border = TO_FILL, Border(bottom=LINE)
     sheet.append([text_cell(sheet, "Session:", BOLD), text_cell(sheet, title)] if title else [])
@@ -88,16 +106,25 @@ def _write_tab(sheet: Any, tab: BlankTab, name: str, title: str, scales: list[tu
     sheet.append([text_cell(sheet, "Name:", BOLD), name_cell])
     sheet.append([])
     sheet.append([_boxed(text_cell(sheet, heading, BOLD), HEADING) for heading in (*keys, *tab.columns)])
-    for labels in rows:
-        scores = [_boxed(text_cell(sheet, ""), TO_FILL) for _ in tab.columns]
-        sheet.append([_boxed(_as_typed(sheet, label)) for label in labels] + scores)
+    for row in rows:
+        scores = [_to_fill(sheet, allowed) for allowed in tab.columns.values()]
+        sheet.append([_boxed(_as_typed(sheet, row[key])) for key in keys] + scores)
 
 
-def _lay_out(sheet: Any, columns: int) -> None:
+def _to_fill(sheet: Any, allowed: Allowed) -> Any:
+    cell = _boxed(text_cell(sheet, ""), TO_FILL)
+    if allowed.spans:
+        cell.number_format = "@"  # or Excel makes a date of 3-4
+    return cell
+
+
+def _lay_out(sheet: Any, keys: int, tab: BlankTab) -> None:
+    columns = keys + len(tab.columns)
     for column in range(1, columns + 1):
-        sheet.column_dimensions[get_column_letter(column)].width = 24 if columns == column == 2 else 13
+        width = 5 if tab.chart and column > max(keys, 2) else 24 if columns == column == 2 else 13
+        sheet.column_dimensions[get_column_letter(column)].width = width
     sheet.row_dimensions[HEADER_ROW].height = 32
-    sheet.freeze_panes = f"A{HEADER_ROW + 1}"
+    sheet.freeze_panes = f"{get_column_letter(1 + keys * tab.chart)}{HEADER_ROW + 1}"
     sheet.print_title_rows = f"{HEADER_ROW}:{HEADER_ROW}"
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet.page_setup.fitToHeight = 0
@@ -129,6 +156,8 @@ def _validation(allowed: Allowed, scales: list[tuple[str, ...]]) -> DataValidati
         error=message,
         prompt=message,
     )
+    if allowed.spans:
+        return validation  # which only prompts
     if allowed.categories:
         row, last = scales.index(tuple(allowed.categories)) + 1, get_column_letter(len(allowed.categories))
         validation.type, validation.formula1 = "list", f"{LISTS_TAB}!$A${row}:${last}${row}"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from calib.day.blanks import current_blanks, has_blanks
+from calib.day.blanks import Blanks, current_blanks, has_blanks
 from calib.day.cases import case_ids
 from calib.day.new import STANDARD_FILE
 from calib.errors import InputError
@@ -46,13 +46,28 @@ def set_cases(folder: Path, cases: int | Sequence[str]) -> None:
         firsts = {name: before.circle[start] for name, start in before.starts.items()}
         blanks = replace(
             before,
-            forms={name: replace(form, cases=ids) for name, form in before.forms.items()},
+            forms={
+                name: replace(form, cases=ids, again=ids[: len(form.again)])
+                for name, form in before.forms.items()
+            },
             starts={name: ids.index(case) for name, case in firsts.items() if case in ids},
         )
-        for name, content in blanks.workbooks().items():
-            write_whole(folder / BLANK / name, content)
-        for stem, page in blanks.pages().items():
-            write_report(folder / BLANK, stem, page, pdf=(folder / BLANK / f"{stem}.pdf").exists())
+        _write(folder, blanks)
         standard_was_blank = standard_is_blank(folder)
-    if standard_was_blank:
-        put(folder, STANDARD_FILE, blanks.standard_workbook())
+    if standard_was_blank and (workbook := blanks.standard_workbook()):
+        put(folder, STANDARD_FILE, workbook)
+
+
+def follow_rule(folder: Path, standard_was_blank: bool) -> None:
+    """After a change to what an index's sheets ask for."""
+    with editing(folder):
+        _write(folder, blanks := current_blanks(folder))
+    if standard_was_blank and (workbook := blanks.standard_workbook()):
+        put(folder, STANDARD_FILE, workbook)
+
+
+def _write(folder: Path, blanks: Blanks) -> None:
+    for name, content in blanks.workbooks().items():
+        write_whole(folder / BLANK / name, content)
+    for stem, page in blanks.pages().items():
+        write_report(folder / BLANK, stem, page, pdf=(folder / BLANK / f"{stem}.pdf").exists())

@@ -6,6 +6,8 @@ from typing import Any
 
 import tomlkit
 
+from calib.day.blanks import has_blanks
+from calib.day.new import STANDARD_FILE
 from calib.errors import InputError
 from calib.session.folder import open_session
 from calib.session.gathering import EVERY_FILE, Gathered, Papers, gather
@@ -15,13 +17,19 @@ from calib.session.settings import check_settings
 from calib.sheets.cells import name_key
 from calib.sheets.writing import tab_names
 from calib.wording import listing
+from calib.workspace.cases import follow_rule
 from calib.workspace.editing import changing, remove_file, update
 from calib.workspace.typed_sheets import TYPED
+from calib.workspace.uploads import standard_is_blank
 
 
 def change_rule(folder: Path, index: str, changes: Mapping[str, Any]) -> None:
+    on_sheets = has_blanks(folder) and not changes.keys().isdisjoint(("items", "standard"))
+    blank = on_sheets and (folder / STANDARD_FILE).exists() and standard_is_blank(folder)
     with changing(folder) as document:
         update(document, ("index", _spellings(document).get(index, index)), changes)
+    if on_sheets:
+        follow_rule(folder, blank)
 
 
 def add_index(folder: Path, index: str, rule: Mapping[str, Any]) -> None:

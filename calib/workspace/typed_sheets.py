@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from calib.day.blanks import Form, current_blanks, has_blanks
+from calib.day.blanks import Form, current_blanks, has_blanks, is_chart
 from calib.day.cases import MOST_CASES
 from calib.day.new import titled
 from calib.errors import InputError
@@ -12,7 +12,7 @@ from calib.files import safe_names, sha256
 from calib.session.folder import open_session
 from calib.session.gathering import Gathered, Paper, Papers, Spot, gather
 from calib.session.indices import Index
-from calib.session.values import read_value
+from calib.session.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_id, case_order, name_key
 from calib.sheets.scores.labels import standard_strength
 from calib.sheets.writing import workbook_bytes
@@ -44,6 +44,29 @@ class TypingGrid:
         return [self.spot(row, column) for row in self.rows for column in self.columns]
 
     @property
+    def headings(self) -> list[str]:
+        return list(self.index.items) if self._is_chart else [column or "Score" for column in self.columns]
+
+    @property
+    def lines(self) -> list[tuple[str, list[Spot]]]:
+        """Each line's label and boxes, as on the paper."""
+        if self._is_chart:
+            cases = dict.fromkeys(case for case, _ in self.rows)
+            return [(case, [self.spot((case, item), "") for item in self.index.items]) for case in cases]
+        return [
+            (", ".join(filter(None, row)), [self.spot(row, c) for c in self.columns]) for row in self.rows
+        ]
+
+    @property
+    def takes_ranges(self) -> bool:
+        return self.trainee is None and self.columns == [""] and not self.index.nominal
+
+    @property
+    def _is_chart(self) -> bool:
+        whole = [(case, item) for case in dict(self.rows) for item in self.index.items]
+        return is_chart(self.index) and set(whole) == set(self.rows)
+
+    @property
     def version(self) -> str:
         return version(sorted(self.saved.items()))
 
@@ -51,12 +74,12 @@ class TypingGrid:
         return self.corrected.get(spot, self.saved.get(spot, ""))
 
     def faults(self, typed: Mapping[Spot, str]) -> dict[Spot, str]:
-        found = {}
+        found, read = {}, read_value if self.trainee else read_acceptable
         for spot, text in typed.items():
             if spot in self.corrected and text not in (self.shown(spot), self.saved.get(spot, "")):
                 found[spot] = "This score has a correction. Withdraw that first, or correct it again."
             try:
-                read_value(self.index, spot.component, _cell(text))
+                read(self.index, spot.component, _cell(text), spot.item)
             except InputError as error:
                 found[spot] = error.problem
         return found
@@ -80,6 +103,8 @@ def grid_for(
     gathered = gather(open_session(folder))
     blanks = current_blanks(folder) if has_blanks(folder) else None
     papers = gathered.named(index)
+    if trainee is None and papers.index.standard:
+        raise InputError(f"{papers.name} needs no standard: each rater is held to the rest of the room.")
     person = gathered.people.find(trainee) if trainee else None
     trainee = person.name if person else trainee
     paper = (
@@ -93,9 +118,14 @@ def grid_for(
 
     form = blanks.forms.get(papers.name) if blanks else None
     rows = _rows(gathered, papers, form) or [(str(n + 1), "") for n in range(cases)]
+    if papers.index.items:
+        rows = [(case, item) for case in dict(rows) for item in papers.index.items]
+    if form and form.again and round > 1:
+        rows = [row for row in rows if row[0] in map(case_id, form.again)] or rows
     rows = list(dict.fromkeys([*rows, *_in_order(saved)]))
     seat = blanks.seat(trainee) if blanks and trainee else None
-    usual = seat.order(form.cases)[0] if seat and form else ""
+    present = {case for case, _ in rows}
+    usual = next((c for c in seat.order(form.cases) if case_id(c) in present), "") if seat and form else ""
     starts = [at for at, (case, _) in enumerate(rows) if case == case_id(first_case or usual)]
     if first_case and not starts:
         raise InputError(f"{papers.name} has no case {first_case}.", value=first_case)
@@ -116,14 +146,15 @@ def grid_for(
 
 def _rows(gathered: Gathered, papers: Papers, form: Form | None) -> list[GridRow]:
     """The blank sheets', unless the standard is about other cases. A new index has another's cases."""
-    given = _in_order(papers.standard.filled())
+    room = [spot for paper in papers.trainees.values() for spot in paper.filled()]
+    given = _in_order(room if papers.index.standard else papers.standard.filled())
     if form:
         spellings = {name_key(spot.item): spot.item for spot in papers.standard.cells}
-        items = [spellings.get(name_key(item), item) for item in form.items] or [""]
+        items = [spellings.get(name_key(item), item) for item in papers.index.items or form.items] or [""]
         rows = [(case_id(case), item) for case in form.cases for item in items]
         return rows if set(given) <= set(rows) else given
     cases = (spot._replace(item="") for other in gathered.papers.values() for spot in other.standard.filled())
-    return _in_order(papers.standard.cells) or _in_order(cases)
+    return _in_order(papers.standard.cells) or given or _in_order(cases)
 
 
 def _in_order(spots: Iterable[Spot]) -> list[GridRow]:

@@ -142,6 +142,13 @@ def test_a_doubtful_pair_beside_the_standard_gives_no_verdict(tmp_path, pair, lo
     assert verdicts == {"review"}
 
 
+def test_a_poor_rater_of_one_video_fails_without_a_question(tmp_path):
+    least, _, given = ratings(1)
+    given[0] = np.clip(3 - least, 0, 3)
+    found = check(tmp_path, SCALE + declared(ITEMS), {"scores": wide(["Standard"], [least], given)})
+    assert found.trainee(NAMES[0]).verdict == "fail"
+
+
 def test_the_rooms_own_extremes_are_no_range(tmp_path):
     least, _, given = ratings(3)
     table = wide(("Standard", "Min", "Max"), (least, given.min(axis=0), given.max(axis=0)), given)

@@ -1,7 +1,6 @@
 """What is printed before the day: the seating plan, and score sheets to fill in by hand."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from calib.report.pages import render
 from calib.sheets.blank import BlankTab
 
 MOST_CASES_DRAWN = 60
+MOST_COLUMNS = 20
 
 
 def seating_plan(title: str, cases: Sequence[str], seats: Sequence[Seat]) -> str:
@@ -34,9 +34,14 @@ def seating_plan(title: str, cases: Sequence[str], seats: Sequence[Seat]) -> str
 def score_sheets(title: str, papers: Sequence[tuple[str, Sequence[BlankTab]]]) -> str:
     """`papers` has each trainee's name, which may be empty, and their tabs."""
     pages = [
-        {"name": name, "tab": tab, "round": number + 1, "rows": list(product(tab.cases, tab.items or [""]))}
+        {"name": name, "tab": tab, "round": number, "rows": tab.rows(number), "columns": columns}
         for name, tabs in papers
         for tab in tabs
-        for number in range(tab.rounds)
+        for number in range(1, tab.rounds + 1)
+        for columns in _by_page(list(tab.columns))
     ]
     return render("session/score_sheets.html", title=title, pages=pages)
+
+
+def _by_page(headings: list[str]) -> list[list[str]]:
+    return [headings[at : at + MOST_COLUMNS] for at in range(0, len(headings), MOST_COLUMNS)]

@@ -152,6 +152,8 @@ class ExcelBook:
         return str(number).zfill(style.digits) if style.digits and type(number) is int else number
 
     def _text(self, string: Element) -> tuple[str, Concealment]:
+        if len(string) == 1 and string[0].tag == self.ns + "t":
+            return _unescaped(string[0].text or ""), ""
         runs = string.findall(self.ns + "r")  # in a font of their own; phonetic guides are left out
         text = "".join(piece.findtext(self.ns + "t", "") for piece in (string, *runs))
         struck = any(_struck(run) and run.findtext(self.ns + "t", "").strip() for run in runs)

@@ -15,6 +15,7 @@ from calib.sheets.entries import AS_ASKED, IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
+from calib.sheets.scores.charts import is_tooth
 from calib.sheets.scores.raters import RaterLine, Slot, distinct_slots
 from calib.sheets.summaries import is_summary, is_sure_summary
 
@@ -98,7 +99,7 @@ class RoomTable:
         for at, casting in zip(kept, give_roles(values, clues, TRAINEE, measured=measured), strict=True):
             line = self.lines[at]
             line.role = casting.role
-            if casting.doubtful:
+            if casting.doubtful and not self._is_poor_rater(at, casting):
                 yield self._ask_about(line, casting)
             elif line.part.scope.hint.first_release and (line.role == TRAINEE) == bool(line.aside):
                 yield from self._ask_if_changed(line, casting)
@@ -106,6 +107,12 @@ class RoomTable:
                 line.aside = casting.why
             elif line.role != TRAINEE:
                 line.aside = line.aside or "a summary"
+
+    def _is_poor_rater(self, at: int, casting: Casting) -> bool:
+        """Whoever scored each of an index's own items on its scale is a rater, however badly."""
+        if casting.rule != "unrelated" or not self.index.items or not self.rows(STANDARD):
+            return False
+        return not patterns.outside(self.values[at], patterns.typical(self.values[self.rows(STANDARD)]))
 
     def _clues(self, line: RaterLine) -> Clues:
         scope = line.part.scope
@@ -150,6 +157,7 @@ class RoomTable:
             len(labels) < (3 if odd or role == ITEM else 6)
             or not raters
             or (numbered and not odd)
+            or (role == ITEM and all(self.scope.vocabulary.is_item(x) or is_tooth(x) for x in labels))
             or self.scope.hint.sealed is not None
         ):
             return
