@@ -49,6 +49,8 @@ def test_a_trainee_stops_only_on_the_first_cases_of_their_own_order(tmp_path, bl
         "Cy": ("incomplete", None),
         "Dee": ("incomplete", None),
     }
+    assert "settled after 12 of its 30 cases" in (day / "output/Ana/Ana-report.html").read_text("utf-8")
+    assert "Stopped after" in done.report.read_text("utf-8")
     bound = done.assessment.trainee("Ana").indices["PAR"].criteria[1].limit
     assert 12 * bound**2 == pytest.approx(chi2.ppf(0.008, 12) * (12 / 1.645) ** 2)
     assert "on 12 of 30 cases" in (done.folder / done.files["Ana"]["certificate_html"]).read_text("utf-8")

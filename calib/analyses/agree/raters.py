@@ -14,6 +14,7 @@ from calib.analyses.agree.comparison import RaterComparison
 from calib.report import explanations as explain
 from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import Chart
+from calib.report.figures_in_full import graded_facts, measured_facts, why_this_method
 from calib.report.rows import Rows
 from calib.session.frame import Frame
 from calib.session.indices import Index
@@ -93,16 +94,16 @@ def detail(frame: Frame, width: int, name: str, rater: RaterComparison) -> Rater
         return RaterDetail(
             name,
             leaning * (one.direction != "none"),
-            explain.graded_facts(one),
+            graded_facts(one),
             [chart],
             _items(frame, rater),
         )
-    facts = explain.measured_facts(one)
+    facts = measured_facts(one)
     if rater.concordance:
         facts.append(("Lin's concordance", estimate_text(rater.concordance, 3)))
     return RaterDetail(
         name,
-        explain.why_this_method(one),
+        why_this_method(one),
         facts,
         [replace(chart, height=CHART_HEIGHT) for chart in measured_figures(one, width=width, who="Rater")],
         _items(frame, rater),

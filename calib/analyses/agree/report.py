@@ -25,6 +25,7 @@ from calib.analyses.agree.raters import (
 from calib.errors import place
 from calib.report import explanations as explain
 from calib.report.charts import FULL, HALF, THIRD, Axis, Chart
+from calib.report.figures_in_full import graded_facts
 from calib.report.marks import GREY, INK, ORANGE, Points, Rule, Segments
 from calib.report.pages import render, report_page
 from calib.report.rows import Rows
@@ -117,7 +118,7 @@ class ComparisonView:
         rows = []
         for name, rater in self.result.raters.items():
             if isinstance(rater.agreement, Graded):
-                facts = dict(explain.graded_facts(rater.agreement))
+                facts = dict(graded_facts(rater.agreement))
                 rows.append({"Rater": name} | {key: facts[key] for key in ("Sensitivity", "Specificity")})
         return _table(rows)
 

@@ -13,6 +13,7 @@ from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURE
 from calib.report import explanations as explain
 from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import HALF, Chart
+from calib.report.figures_in_full import graded_facts, measured_facts
 from calib.session.figures import nearest_standard
 from calib.session.results import IndexResult
 from calib.wording import NO_VALUE, exact, interval, number, percent, signed
@@ -35,10 +36,10 @@ def case_details(
 ) -> CaseDetails:
     agreement, facts, charts = result.agreement, [], []
     if isinstance(agreement, Measured) and has_limits(mistakes.scores.frame):
-        facts, charts = explain.measured_facts(agreement), measured_figures(agreement, width=width, who=who)
+        facts, charts = measured_facts(agreement), measured_figures(agreement, width=width, who=who)
     elif isinstance(agreement, Graded):
         facts, charts = (
-            explain.graded_facts(agreement),
+            graded_facts(agreement),
             [confusion_chart(agreement, result.index.categories, who)],
         )
     if (items := result.items) and not result.index.nominal:
@@ -59,9 +60,8 @@ def case_details(
         f"{mark} {meaning}" for mark, meaning in marks.items() if any(mark in "".join(row) for row in rows)
     )
     key += "  Only the scores that differ are listed." * only_errors
-    blocks = (
-        3 if max(len(cell) for row in rows for cell in row) <= LONGEST_IN_BLOCKS else 1 + mistakes.by_item
-    )
+    narrow = max(len(cell) for row in rows for cell in row) <= LONGEST_IN_BLOCKS
+    blocks = 2 if mistakes.by_item else 3 if narrow else 1
     height = -(-len(rows) // blocks)
     columns = [rows[start : start + height] for start in range(0, len(rows), height)]
     beside = [[cell for row in line for cell in row] for line in zip_longest(*columns, fillvalue=[""] * 4)]

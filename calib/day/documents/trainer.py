@@ -12,6 +12,7 @@ from calib.day.documents.details import CaseDetails, case_details, component_row
 from calib.day.documents.mistakes import Mistakes, has_limits
 from calib.day.documents.room import RoomCharts, room
 from calib.report import explanations as explain
+from calib.report.figures_in_full import why_this_method
 from calib.report.rows import Rows
 from calib.session.indices import Index
 from calib.session.results import Assessment, IndexResult, TraineeResult, Verdict
@@ -101,7 +102,7 @@ def _reasons(result: IndexResult) -> list[str]:
         and isinstance(result.agreement, Measured)
         and result.agreement.method != "constant"
     ):
-        missed.append(explain.why_this_method(result.agreement, result.index.method))
+        missed.append(why_this_method(result.agreement, result.index.method))
     return missed
 
 
@@ -140,7 +141,7 @@ def details(assessment: Assessment, trainee: TraineeResult) -> list[IndexDetail]
                 result,
                 explain.criterion_rows(result) if result.sat else [],
                 remarks(result),
-                explain.why_this_method(agreement, result.index.method)
+                why_this_method(agreement, result.index.method)
                 if isinstance(agreement, Measured) and sat and has_limits(sat.scores.frame)
                 else "",
                 component_rows(result),
