@@ -37,7 +37,9 @@ def read_back(content, name="upload.xlsx"):
 
 
 def facets(entries):
-    return [(entry.index, entry.case, entry.item, entry.component, entry.round) for entry in entries]
+    tabs = list(dict.fromkeys(entry.cell.sheet for entry in entries))
+    in_order = sorted(entries, key=lambda entry: (tabs.index(entry.cell.sheet), entry.cell[2:4]))
+    return [(entry.index, entry.case, entry.item, entry.component, entry.round) for entry in in_order]
 
 
 @pytest.mark.parametrize("name", ["Ana Silva", "=1+1", "Max", "Par Berg", "李明"])
