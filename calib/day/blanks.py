@@ -169,7 +169,9 @@ def _standard_tab(name: str, index: Index, form: Form) -> BlankTab:
 
 
 def blank_tab(name: str, index: Index, form: Form, seat: Seat | None = None) -> BlankTab:
-    usual = Allowed(index.range, categories=index.categories, strict=not index.grade_letters)
+    usual = Allowed(
+        index.range, categories=index.categories, strict=not index.grade_letters, unit=index.unit or ""
+    )
     columns, by_item = (
         {"Score": usual},
         {item: replace(usual, range=index.range_of(item)) for item in index.items},

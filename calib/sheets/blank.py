@@ -31,6 +31,7 @@ class Allowed:
     whole: bool = False
     categories: Sequence[str] = ()
     strict: bool = True  # False only warns, for a scale that also takes codes such as 4d
+    unit: str = ""
     spans: bool = False  # a standard's cell, which may hold an acceptable range
 
     def in_words(self) -> str:
@@ -38,6 +39,7 @@ class Allowed:
         if self.categories:
             return f"One of: {', '.join(self.categories)}{spans}"
         number = "A whole number" if self.whole else "A number"
+        number += f" of {self.unit}" * bool(self.unit)
         return (f"{number} from {self.range[0]:g} to {self.range[1]:g}" if self.range else number) + spans
 
 

@@ -51,6 +51,7 @@ class PlanView:
         if plan.cases_needed is None:
             why = " Each further case is another chance to slip, under a rule that allows no bad one."
             unforgiving = self.index.each_case or bool(self.index.critical_items)
+            unforgiving &= plan.by_cases[-1].false_fail > plan.target
             most = plan.by_cases[-1].cases
             return f"Even {most} cases do not bring both mistakes down to {target}.{why * unforgiving}"
         if plan.cases_needed > plan.rates.cases:

@@ -190,5 +190,8 @@ def without_luck(index: Index) -> Index:
     if bounds := [bound for bound in (index.max_difference, *on_each) if bound is not None]:
         # Some normal error exceeds any bound in the end, so ask that 99% stay within it.
         rms = min(bounds) / ndtri(0.995)
+        if index.each_case or index.min_cases == 1:  # a case is then a test, on which half pass at the line
+            rms = min(bounds) / ndtri(0.75)
+            changes["max_bias"] = min(*bounds, index.max_bias or math.inf)
         changes |= {"max_difference": None, "max_rms": min(rms, index.max_rms or rms)}
     return index.model_copy(update=changes)
