@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, Response, g, request, url_for
+from werkzeug.datastructures import ImmutableMultiDict
 
 from calib.analyses.catalogue import ANALYSES
 from calib.api.cat import next_question
@@ -11,6 +12,7 @@ from calib.errors import InputError
 from calib.web.analysis_fields import form_fields, form_options, in_view, left_from
 from calib.web.analysis_list import offers, state, subject
 from calib.web.forms import (
+    LOOK,
     READERS,
     Field,
     FieldError,
@@ -23,6 +25,8 @@ from calib.web.forms import (
     uploads,
     words,
 )
+from calib.web.sheets.analysis_files import READING, previews, restated
+from calib.web.sheets.saying import CONTROL
 from calib.web.views import BOTH, app_state, download, found, page, submitted
 from calib.wording import listing
 from calib.workspace.analyses import Analysis, instrument_items, perform
@@ -56,12 +60,24 @@ def _chosen_files(kind: str) -> dict[str, str]:
 
 @pages.route("/new/<kind>", methods=BOTH)
 def ask(kind: str) -> Response:
+    if request.method == "POST":
+        _take_statements(kind)
     if response := submitted(lambda: _begin(kind)):
         return response
     earlier = app_state().analyses.get(request.args.get("like", 0, type=int))
     if not earlier:
         return _form(kind, request.args)
     return _form(kind, earlier.record.form | ({"name": ""} if kind == "sitting" else {}))
+
+
+def _take_statements(kind: str) -> None:
+    """From here on, the form is as if the user had typed them into its fields."""
+    form = request.form.to_dict() | restated(_fields(kind), request.form)
+    form.pop(CONTROL, None)
+    request.form = ImmutableMultiDict(form)
+    vars(request).pop("values", None)
+    if LOOK in form:
+        _chosen_files(kind)
 
 
 def _form(kind: str, values: Mapping[str, str]) -> Response:
@@ -77,6 +93,8 @@ def _form(kind: str, values: Mapping[str, str]) -> Response:
         values=values,
         domains=DOMAINS,
         items=items,
+        previews=previews(kind, fields, values),
+        follows=[one.name for one in fields if one.kind == "file" or one.name in READING],
         example=example,
     )
 

@@ -11,7 +11,7 @@ from werkzeug.datastructures import FileStorage, ImmutableMultiDict
 
 from calib.errors import InputError
 from calib.session.record.history import signed_edit
-from calib.web.forms import Field, blamed, read
+from calib.web.forms import LOOK, Field, blamed, read
 from calib.web.views import Confirmation, Proposal, app_state, changed, page, sent_before, standing, submitted
 from calib.workspace.rehearsal import Outlook, outlook, scratch_copy
 
@@ -38,7 +38,7 @@ def announced(action: Action) -> Response | None:
 
 def edited(action: Action) -> Response | None:
     """As `submitted`, for an action on the session's files. If it can change a verdict, it is signed."""
-    if request.method != "POST" or sent_before():
+    if request.method != "POST" or LOOK in request.form or sent_before():
         return submitted(action)
     session, proposal = standing().session, g.get("proposal")
     state = session.state if session else None
@@ -58,8 +58,11 @@ def edited(action: Action) -> Response | None:
 
 
 def _announcement(key: str, *, stale: bool = False) -> Response:
-    coming = app_state().proposals[key].outlook
-    return page("announce", key=key, outlook=coming, stale=stale, signature=SIGNATURE, signer=signer())
+    proposal = app_state().proposals[key]
+    signed = signer() | {"reason": proposal.form.get("why")}  # an answer to a question is its own reason
+    return page(
+        "announce", key=key, outlook=proposal.outlook, stale=stale, signature=SIGNATURE, signer=signed
+    )
 
 
 def _rehearsed(action: Action) -> Outlook | None:

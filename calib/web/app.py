@@ -12,13 +12,16 @@ from calib.errors import InputError
 from calib.files import bundled
 from calib.report.pages import FILTERS
 from calib.report.pdf.typefaces import TYPEFACES
-from calib.web import analyses, audit, home, live, programme, records, room, sealing, settings, sheets
+from calib.web import analyses, audit, home, live, programme, records, room, sealing, settings
 from calib.web.courses import qualified, sessions
 from calib.web.directions import worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
 from calib.web.passes import Passes
+from calib.web.sheets import files, saying
 from calib.web.views import AppState, app_state, found, standing
+from calib.workspace.reading.score_sheets import file_preview
+from calib.workspace.reading.statements import declared_as
 from calib.workspace.sessions import Workspace
 from calib.workspace.uploads import WAITING, held_files, input_files
 
@@ -67,6 +70,11 @@ def create_app(
         Field=Field,
         session_files=lambda: input_files(g.folder),
         tally=tally,
+        encoded=saying.encoded,
+        declared_as=declared_as,
+        roster_panel=saying.roster_panel,
+        session_answers=files.session_answers,
+        file_preview=lambda name: file_preview(standing(), name),
         standing=standing,
         waiting_files=lambda: held_files(g.folder, WAITING),
     )
@@ -87,7 +95,7 @@ def create_app(
         programme.pages,
     ):
         app.register_blueprint(pages)
-    for pages in (room.pages, sheets.pages, records.pages, settings.pages, sealing.pages, sessions.pages):
+    for pages in (room.pages, files.pages, records.pages, settings.pages, sealing.pages, sessions.pages):
         app.register_blueprint(pages, url_prefix="/sessions/<key>")
     return app
 

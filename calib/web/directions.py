@@ -7,6 +7,7 @@ from calib.errors import InputError
 from calib.remedies import Notice, Step, TakeStep, UseSetting, Way
 from calib.session.findings import Finding
 from calib.web.session_fields import LABELS
+from calib.workspace.uploads import input_files
 
 Link = tuple[str, str]  # a page's name and its endpoint
 LOG, CORRECTIONS = ("Log", "records.log"), ("Corrections", "records.corrections")
@@ -41,10 +42,10 @@ def _link(way: Way) -> tuple[str, str] | None:
     match way:
         case TakeStep(step) if step in STEP_PAGES:
             name, endpoint = STEP_PAGES[step]
-        case UseSetting(table=("sheet", key)):
+        case UseSetting(table=("sheet", key)) if key.partition("!")[0] in input_files(g.folder):
             file, _, tab = key.partition("!")
             name, endpoint, values = "the file's page", "sheets.one_file", {"name": file, "tab": tab or None}
-        case UseSetting(key="ignore", table=()):
+        case UseSetting(key="ignore", table=()) | UseSetting(table=("sheet", _)):
             name, endpoint = "Sheets", "sheets.all_files"
         case UseSetting(table=table):
             name, endpoint = TABLE_PAGES.get("".join(table[:1]), ("Settings", "settings.details"))

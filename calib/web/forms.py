@@ -17,6 +17,7 @@ from calib.remedies import UseOption, Way
 from calib.sheets.cells import parse_number
 from calib.workspace.uploads import Upload
 
+LOOK = "look"  # a button that shows the form again, with its files as they would be read, and does nothing
 WAS = "was."  # before a field's name: what it showed when the page was made
 
 
@@ -80,7 +81,8 @@ class Field:
         if isinstance(value, dict):
             return "\n".join(f"{name}: {' '.join(text.split())}" for name, text in value.items())
         if isinstance(value, list | tuple):
-            return (" to " if self.kind == "span" else ", ").join(map(self.shown, value))
+            texts = ('"{}"'.format(t.replace('"', '""')) if "," in t else t for t in map(self.shown, value))
+            return (" to " if self.kind == "span" else ", ").join(texts)
         if isinstance(value, bool) or value is None:
             return "on" if value else ""
         return f"{value:.15g}" if isinstance(value, float) else str(value)
@@ -158,7 +160,7 @@ READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "whole": (int, "Give a whole number."),
     "date": (datetime.date.fromisoformat, "Write it as 2027-03-12."),
     "span": (_span, "Give two numbers, such as 0 to 15."),
-    "list": (words, ""),
+    "list": (entries, ""),
     "repeated": (entries, ""),
     "conditions": (conditions, ""),
     "named": (_named_lines, "Give each name once, on a line of its own, with a colon and then the words."),
@@ -198,7 +200,7 @@ class Forms:
         return re.sub(r"[^A-Za-z0-9]", lambda match: f"_{ord(match[0]):x}", f"{g.get('form')} {name}")
 
     def failed(self, form: str | None = None) -> bool:
-        return "error" in g and posted().get("form") == (form or g.get("form"))
+        return ("error" in g or LOOK in request.form) and posted().get("form") == (form or g.get("form"))
 
     def value(self, name: str, otherwise: str) -> str:
         return posted().get(name, "") if self.failed() else otherwise
@@ -206,11 +208,11 @@ class Forms:
     def unfolds(self, fields: Iterable[Field], prefix: str) -> bool:
         """Folded fields are shown if one of them is at fault, or was given in the address."""
         names = [one.under(prefix).name for one in fields]
-        return (self.failed() and g.blamed in names) or any(map(request.args.get, names))
+        return (self.failed() and g.get("blamed") in names) or any(map(request.args.get, names))
 
     def take_error(self, name: str | None = None) -> InputError | None:
         """The error is shown once: at its field if that is drawn, or else at its form."""
-        return self.take_any() if self.failed() and name in (None, g.blamed) else None
+        return self.take_any() if self.failed() and name in (None, g.get("blamed")) else None
 
     def take_any(self) -> InputError | None:
         shown, g.error_shown = g.get("error_shown"), True

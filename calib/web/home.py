@@ -11,8 +11,9 @@ from calib.day.new import ROSTER_FILE
 from calib.errors import InputError
 from calib.sheets.roster import Row
 from calib.web import session_fields as fields
-from calib.web.forms import FieldError, at_field, given, read, remember, typed, uploads
+from calib.web.forms import FieldError, at_field, given, read, remember, typed
 from calib.web.rules import RuleForm, offered
+from calib.web.sheets.saying import chosen_roster, roster_is_taken
 from calib.web.views import BOTH, Confirmation, app_state, changed, done, found, page, submitted
 from calib.workspace import indices, rosters
 from calib.workspace.sessions import example_sessions
@@ -86,14 +87,16 @@ def trainees(earlier: Sequence[Row] = (), *, from_sheets: bool = False) -> tuple
     except InputError as error:
         raise about_trainees(error) from error
     replaced: list[str] = []
-    for upload in uploads(fields.ROSTER.name):
+    upload, said, _ = chosen_roster()
+    if upload:
         with at_field(fields.ROSTER.name):
-            uploaded = rosters.roster_in(upload)
+            uploaded = rosters.roster_in(upload, said)
             if from_sheets:
                 others = rosters.others_than(uploaded, earlier)
                 rows = [row for row in rows if row in others or row not in earlier]
             rows, replaced = rosters.merged(rows, uploaded)
         remember(trainees=rosters.as_text(rows))
+        roster_is_taken()
     return rows, replaced
 
 

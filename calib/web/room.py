@@ -18,7 +18,7 @@ from calib.sheets.searching import KnownAs, search
 from calib.web import session_fields as fields
 from calib.web.announcing import announced
 from calib.web.forms import FieldError, given, read, typed
-from calib.web.sheets import add_files
+from calib.web.sheets.files import add_files
 from calib.web.views import (
     BOTH,
     app_state,

@@ -116,15 +116,16 @@ INDEX_NAME = Field("name", "Name of the index", hint="As the sheets have it.", r
 SHEET = [
     Field("index", "The scores are for the index"),
     Field("trainee", "They belong to", hint="A name, or Standard."),
-    Field("standard", "The standard's column is headed"),
-    Field(
-        "layout",
-        "The cases run",
-        "choice",
-        "",
-        {"": "As calib finds", "cases-down": "Down", "cases-across": "Across"},
-    ),
     Field("round", "Round", "whole"),
     Field("ignore", "Leave out", "list", "Headings of columns or rows, or tabs, with commas."),
+    Field("trainees", "Names that are people", "list", "Whatever their scores look like. With commas."),
+    Field("cases", "Labels that are cases", "list", "Though they look like summaries. With commas."),
+    Field(
+        "hidden",
+        "Hidden and struck-through scores",
+        "choice",
+        "",
+        {"": "Ask", "count": "Count", "skip": "Skip"},
+    ),
 ]
 LABELS = {one.name: one.label for one in (*SHEET, *GRADED, *MEASURED, *DETAILS)}

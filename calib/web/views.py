@@ -27,7 +27,7 @@ from werkzeug.datastructures import ImmutableMultiDict
 from calib.errors import InputError
 from calib.files import sha256
 from calib.web.effects import effects
-from calib.web.forms import blamed
+from calib.web.forms import LOOK, blamed
 from calib.web.guard import DOCUMENT_POLICY
 from calib.web.jobs import Jobs
 from calib.workspace.analyses import Analyses
@@ -99,7 +99,7 @@ def standing() -> Standing:
 
 def submitted(action: Callable[[], str]) -> Response | None:
     """On a POST, act and go to the address returned. After an error the view draws its page again."""
-    if request.method != "POST":
+    if request.method != "POST" or LOOK in request.form:
         return None
     submission = (
         app_state().submissions.setdefault(_content(), Submission())

@@ -13,6 +13,8 @@ from calib.sheets.cells import heading_key, name_key
 from calib.sheets.grids import read_sheets
 from calib.sheets.roster import ID, NAME, OWN_COLUMNS, Row, read_roster
 from calib.workspace.editing import change_settings, current_settings
+from calib.workspace.reading.roster_files import roster_tab
+from calib.workspace.reading.statements import Said
 from calib.workspace.uploads import Upload, put, set_aside
 
 
@@ -26,10 +28,9 @@ def named(names: Sequence[str]) -> list[Row]:
     return [dict.fromkeys(OWN_COLUMNS, "") | {NAME: name} for name in names]
 
 
-def roster_in(upload: Upload) -> list[Row]:
-    sheets = read_sheets(upload.name, content=upload.content)
-    named = (sheet for sheet in sheets if name_key(sheet.name or "") in ("roster", "trainees"))
-    return [person.row for person in read_roster(next(named, sheets[0]))]
+def roster_in(upload: Upload, said: Said | None = None) -> list[Row]:
+    sheet = roster_tab(read_sheets(upload.name, content=upload.content), said or {})
+    return [person.row for person in read_roster(sheet, said=said)]
 
 
 def as_text(rows: Sequence[Row]) -> str:

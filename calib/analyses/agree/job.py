@@ -18,7 +18,7 @@ from calib.session.joint import sheet_words
 from calib.session.people import People, indices_called
 from calib.session.settings import Settings
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import Entry, IndexWords, taken_as
+from calib.sheets.entries import Entry, IndexWords, ScoresRead, taken_as
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.reading import read_scores
 from calib.sheets.table import read_table, source_sheets
@@ -29,29 +29,40 @@ NOT_AVAILABLE = ("NA", "N/A", "NaN")  # as statistics programs write a blank
 SCALE = ("components", "constant", "categories", "grade_letters", "cutoff", "unit")
 
 
+def read_ratings_file(sheets: Sequence[Sheet], options: AgreeOptions) -> tuple[ScoresRead, list[str]]:
+    """With the categories that head a table of counts."""
+    name, hint = _index_name(options.index), hint_from(options, sheets)
+    if options.layout == "counts":
+        ignored = set(map(name_key, hint.ignore))
+        tabs = [sheet.name for sheet in sheets if sheet.name and name_key(sheet.name) not in ignored]
+        table = read_table(options.source, tabs[0] if len(tabs) == 1 < len(sheets) else None)
+        return read_counts(table, name or UNNAMED, ignored)
+    vocabulary = _vocabulary(
+        sheets, name, tuple(map(str, () if options.categories is None else options.categories))
+    )
+    return read_scores(sheets, vocabulary, lambda _: hint, any_index=name or UNNAMED), []
+
+
+def entries_to_compare(reading: ScoresRead, sheet: Sheet, options: AgreeOptions) -> list[Entry]:
+    """Those of one index, once nothing about them is in doubt."""
+    entries = _of_one_index(reading.entries, _index_name(options.index), sheet)
+    if options.standard and all(entry.trainee is not None for entry in entries):
+        raters = listing(dict.fromkeys(str(entry.trainee) for entry in entries), 12)
+        raise sheet.error(
+            f'No rater is called "{options.standard}".', f"The raters are {raters}.", UseOption("standard")
+        )
+    refuse_doubts(reading, entries, options)
+    return entries
+
+
 def compare_ratings(options: AgreeOptions) -> Comparison:
     sheets = source_sheets(options.source)
     given = {key: getattr(options, key) for key in ("tolerance", "categories", "within", "cutoff", "nominal")}
     asked = {key: value for key, value in given.items() if value is not None}
-    name = _index_name(options.index)
-    declared = tuple(str(category) for category in asked.get("categories", ()))
-    hint = hint_from(options, sheets)
-    if options.layout == "counts":
-        reading, headings = read_counts(
-            read_table(options.source), name or UNNAMED, set(map(name_key, hint.ignore))
-        )
-        asked = asked if declared else asked | {"categories": headings, "nominal": True}
-    else:
-        vocabulary = _vocabulary(sheets, name, declared)
-        reading = read_scores(sheets, vocabulary, lambda _: hint, any_index=name or UNNAMED)
-    entries = _of_one_index(reading.entries, name, sheets[0])
-    if options.standard and all(entry.trainee is not None for entry in entries):
-        raters = listing(dict.fromkeys(str(entry.trainee) for entry in entries), 12)
-        raise sheets[0].error(
-            f'No rater is called "{options.standard}".', f"The raters are {raters}.", UseOption("standard")
-        )
-
-    refuse_doubts(reading, entries, options)
+    reading, headings = read_ratings_file(sheets, options)
+    if options.layout == "counts" and not len(asked.get("categories", ())):
+        asked |= {"categories": headings, "nominal": True}
+    entries = entries_to_compare(reading, sheets[0], options)
 
     name = entries[0].index
     table = _built_in_scale(name, whole=options.index is not None, asked=asked) | asked

@@ -47,6 +47,45 @@ function keepLive(region) {
   refresh();
 }
 
+// The form is sent as it stands, to be looked at and not acted on.
+function keepReading(region) {
+  const form = region.closest("form");
+  const follows = region.dataset.reading.split(" ");
+  let latest = 0;
+  async function refresh(source, statement = "") {
+    const turn = ++latest;
+    const stated = region.contains(source);
+    const body = new FormData(form);
+    body.set("look", statement);
+    region.setAttribute("aria-busy", "true");
+    const page = await fetchPage(form.getAttribute("action") ?? location.href, { method: "POST", body }).catch(() => null);
+    if (turn !== latest) return;
+    region.removeAttribute("aria-busy");
+    const fresh = page?.getElementById(region.id);
+    if (!fresh) return region.prepend(Object.assign(document.createElement("p"), { className: "problem", textContent: "calib could not show the change. Reload the page." }));
+    const sent = fresh.closest("form").elements;
+    for (const name of stated ? follows : []) {
+      const field = form.elements[name];
+      if (field && !field.closest(".is-file, .is-upload")) field.value = sent[name].value;
+    }
+    const focus = region.contains(document.activeElement) && document.activeElement;
+    const scrolled = all(".scroll[id]", region).map(({ id, scrollLeft }) => ({ id, scrollLeft }));
+    region.replaceChildren(...fresh.children);
+    scrolled.forEach(({ id, scrollLeft }) => document.getElementById(id)?.scrollTo(scrollLeft, 0));
+    if (focus) (document.getElementById(focus.id) ?? region.querySelector("select"))?.focus({ preventScroll: true });
+    if (stated) form.dispatchEvent(new Event("input", { bubbles: true }));
+    if (stated && form.matches("[data-keep]")) form.dataset.keep = "unsaved";
+  }
+  form.addEventListener("change", ({ target }) => {
+    if (region.contains(target) || follows.includes(target.name.replace(/\.new$/, ""))) refresh(target);
+  });
+  region.addEventListener("click", (event) => {
+    if (event.target.name !== "look") return;
+    event.preventDefault();
+    refresh(event.target, event.target.value);
+  });
+}
+
 function acceptDrops(zone) {
   const input = zone.querySelector("input");
   // Anywhere on the page, since a file dropped beside the zone would replace the page.
@@ -140,6 +179,7 @@ addEventListener("beforeunload", (event) => {
 
 all("[data-poll]").forEach(followJob);
 all("[data-live]").forEach(keepLive);
+all("[data-reading]").forEach(keepReading);
 all(".drop").forEach(acceptDrops);
 all("[data-across]").forEach(moveByKeys);
 all("[data-across]").forEach(acceptPastes);

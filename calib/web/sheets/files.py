@@ -1,22 +1,28 @@
 """A session's files: adding them, seeing how they were read, and typing one in."""
 
 from collections import defaultdict
+from dataclasses import replace
 
-from flask import Blueprint, Response, g, request
+from flask import Blueprint, Response, g, make_response, redirect, request, url_for
 
 from calib.day.blanks import has_blanks
 from calib.errors import InputError
+from calib.session.findings import Finding
+from calib.session.indices import built_in
 from calib.sheets.grids import read_content, read_sheets
 from calib.web import session_fields as fields
 from calib.web.announcing import edited
 from calib.web.forms import Field, FieldError, given, read, typed, uploads
+from calib.web.sheets.saying import statements
 from calib.web.views import BOTH, Confirmation, changed, download, page, paged, standing
 from calib.wording import count, listing
 from calib.workspace import downloads, editing, typed_sheets
 from calib.workspace import uploads as files
-from calib.workspace.excerpts import MOST_SHEETS, excerpt
+from calib.workspace.reading import score_sheets
+from calib.workspace.reading.statements import Answer, answers
 
 pages = Blueprint("sheets", __name__)
+MOST_ASKED = 10
 PAPERS = {"": "What the session's sheets have", "on": "Components", "off": "Totals"}
 GRID = [
     Field("round", "Round", "whole", default="1", more=True),
@@ -78,28 +84,54 @@ def one_file() -> Response:
     path, key = files.input_file(g.folder, name), f"{name}!{tab}" if tab else name
 
     def settle() -> str:
-        editing.change_settings(g.folder, read(fields.SHEET, changed=True), ("sheet", key))
+        if typed("form") == "roles":
+            score_sheets.save(g.folder, statements())
+        else:
+            editing.change_settings(g.folder, read(fields.SHEET, changed=True), ("sheet", key))
         return changed(".one_file", "Saved. The sheet was read again.", name=name, tab=tab or None)
 
     if response := edited(settle):
         return response
-    try:
-        sheets = read_sheets(path, name)
-    except InputError:  # the page says why, as the session's problem
-        sheets = []
-    problem, hint = standing().problem, standing().settings.sheet.get(key)
-    at_fault = {problem.sheet: [problem.cell or ""]} if problem and problem.file == name else {}
-    shown = [sheet for sheet in sheets if tab in ("", sheet.name)][:MOST_SHEETS]
+    unsaved = statements()
+    now = score_sheets.tried(standing(), unsaved)
+    preview, hint = score_sheets.file_preview(now, name, tab), standing().settings.sheet.get(key)
+    problem = now.problem if now.problem and (unsaved or now.problem.file == name) else None
+    findings = now.assessment.open_findings if now.assessment else []
     return page(
         "sheet",
         name=name,
         chosen=tab,
-        tabs=[sheet.name for sheet in sheets if sheet.name],
-        excerpts=[excerpt(sheet, at_fault.get(sheet.name, ())) for sheet in shown],
-        readings={reading.sheet: reading for reading in standing().readings if reading.file == name},
+        tabs=[sheet.name for sheet in read_sheets(path, name) if sheet.name] if preview.tabs else [],
+        preview=replace(preview, problem=problem if problem and problem.file == name else None),
+        problem=problem if unsaved else None,
+        questions=[one for one in findings if one.kind == "question" and _is_about(one, name)][:MOST_ASKED],
+        unsaved=unsaved,
+        outcome=now.verdicts,
         fields=fields.SHEET,
         hint=hint.model_dump() if hint else {},
     )
+
+
+def _is_about(finding: Finding, file: str) -> bool:
+    return any(cell.file == file for cell in finding.cells)
+
+
+def session_answers(said: Finding | InputError) -> list[Answer]:
+    return answers(said.ways, list(standing().settings.index) or list(built_in()))
+
+
+@pages.route("/sheets/answer", methods=BOTH)
+def answer() -> Response:
+    """For the buttons beside a question, on whichever page it is shown."""
+
+    def save() -> str:
+        score_sheets.save(g.folder, statements())
+        return changed("room.verdicts", "Saved. The sheets were read again.")
+
+    response = edited(save)
+    if "error" in g:
+        raise g.error
+    return response or make_response(redirect(url_for("room.verdicts")))
 
 
 @pages.get("/sheets/original")

@@ -1,0 +1,1 @@
+"""How an uploaded file is read, and what the user says of it."""

@@ -1,0 +1,169 @@
+"""Seeing how an upload is read, changing that, and answering questions. All scores are simulated."""
+
+import html
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import calib
+from calib.sheets.writing import workbook_bytes
+from tests.sessions import SIGNED, STANDARD, rater
+from tests.web.pages import BYTES, SETTINGS, file, finished, form, press, propose, send, text
+
+HERE = "/sessions/day"
+FILE = f"{HERE}/sheets/file?name=PAR.csv"
+LOTTERY = np.random.default_rng(3).permutation(STANDARD)
+
+
+def table(columns, first="Case"):
+    rows = zip(range(1, len(STANDARD) + 1), *columns.values(), strict=True)
+    return "\n".join(",".join(map(str, row)) for row in [[first, *(f'"{c}"' for c in columns)], *rows])
+
+
+def day(root, **columns):
+    (root / "day").mkdir()
+    (root / "day" / "session.toml").write_text(SETTINGS)
+    (root / "day" / "PAR.csv").write_text(table({"Standard": STANDARD, "Ana": rater(0), **columns}))
+    return root / "day"
+
+
+def roles(response, kind="column"):
+    """What each control says now, by its heading."""
+    found = re.findall(rf'aria-label="Role of {kind} \w+, ([^"]*)">\s*<option[^>]*>([^<]*)', response.text)
+    return {html.unescape(label): now for label, now in found}
+
+
+def option(response, about, words):
+    control = re.search(rf"{re.escape(about)}.*?</select>", response.text, re.DOTALL)[0]
+    return html.unescape(re.search(rf'value="([^"]*)">{words}<', control)[1])
+
+
+def button(response, words):
+    return html.unescape(re.search(rf'name="look" value="([^"]*)">{words}<', response.text)[1])
+
+
+def verdicts(folder):
+    return {one.name: one.verdict for one in calib.check(folder).trainees}
+
+
+def test_a_role_is_tried_before_it_is_saved_and_logged(client, root):
+    folder = day(root, Ben=rater(1), Cy=rater(2))
+    calib.run(folder, pdf=False)
+    shown = client.get(FILE)
+    assert roles(shown) == {"Case": "Case", "Standard": "Standard"} | dict.fromkeys(
+        ("Ana", "Ben", "Cy"), "Trainee"
+    )
+
+    tried = propose(client, shown, "roles", say=option(shown, "column D, Ben", "Leave out"), look="")
+    assert roles(tried)["Ben"] == "Not read (set by you)"
+    assert "not saved yet. With it, there would be 2 trainees" in text(tried)
+    assert (folder / "session.toml").read_text() == SETTINGS
+
+    saved = send(client, tried, "roles")
+    assert list(verdicts(folder)) == ["Ana", "Cy"]
+    assert any(one.by == SIGNED["by"] and "Ben" in one.summary for one in calib.log_entries(folder))
+    send(client, saved, "roles", say=option(saved, "column D, Ben", "As calib finds"))
+    assert list(verdicts(folder)) == ["Ana", "Ben", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "people"), [("answer 1", ["Ana", "Ben", "Lot, Z"]), ("answer 2", ["Ana", "Ben"])]
+)
+def test_a_question_is_answered_with_two_clicks_and_no_typing(client, root, answer, people):
+    folder = day(root, Ben=rater(1), **{"Lot, Z": LOTTERY})
+    assert verdicts(folder)["Lot, Z"] == "review"
+    propose(client, propose(client, f"{HERE}/findings", answer), "confirm")
+    assert list(verdicts(folder)) == people
+    assert not [one for one in calib.check(folder).open_findings if one.kind == "question"]
+    assert "Lot, Z" in calib.log_entries(folder)[-1].reason
+
+
+def test_what_stops_all_verdicts_is_answered_where_it_is_shown(client, root):
+    folder = day(root)
+    (folder / "PAR.csv").rename(folder / "scores.csv")
+    assert "The scores are for “PAR”" in text(client.get(f"{HERE}/"))
+    send(client, f"{HERE}/", "answer 1")
+    assert verdicts(folder) == {"Ana": "pass"}
+
+
+@pytest.mark.parametrize("said", ["[", '[["title", ["x"], ""]]', '[["standard", [], "PAR.csv"]]'])
+def test_a_garbled_statement_saves_nothing(client, root, said):
+    folder = day(root)
+    assert "Nothing was saved" in text(propose(client, FILE, "roles", say=said))
+    assert (folder / "session.toml").read_text() == SETTINGS
+
+
+def test_a_refusal_in_an_analysis_is_answered_by_a_button(client):
+    counts = b"Case,A,B,C\n1,4,1,0\n2,0,5,0\n3,1,1,3\n4,5,0,0\n5,0,2,3\n"
+    asked = propose(client, "/analyses/new/agree", "ask", {"source.new": file("c.csv", counts)}, look="")
+    assert "Every case adds up to 5" in text(asked)
+    answered = propose(client, asked, "ask", look=button(asked, "They are counts"))
+    assert (form(answered, "ask")["layout"], "adds up to" in text(answered)) == ("counts", False)
+    assert "Fleiss" in text(finished(client, propose(client, answered, "ask").request.path))
+
+
+def answers_table(people=30):
+    rng = np.random.default_rng(5)
+    scores = np.clip(np.round(rng.normal(3, 1, (people, 1)) + rng.normal(0, 0.8, (people, 4))), 1, 5)
+    rows = [[f"P{n}", *map(int, row), int(row.sum())] for n, row in enumerate(scores)]
+    return [["ID", "Q1", "Q2", "Q3", "Q4", "Zork"], *rows]
+
+
+def test_the_tab_and_the_roles_of_an_analysis_table_are_chosen_in_the_form(client):
+    book = workbook_bytes({"Pilot": answers_table(20), "Main": answers_table()})
+    asked = propose(client, "/analyses/new/irt", "ask", {"responses.new": file("b.xlsx", book)}, look="")
+    assert "Several sheets hold a table" in text(asked)
+    shown = propose(client, asked, "ask", say=option(asked, 'id="file-1-1-tab"', "Main"), look="")
+    items = dict.fromkeys(("Q1", "Q2", "Q3", "Q4"), "Item")
+    assert roles(shown) == {"ID": "Names", **items, "Zork": "Summary, not read"}
+    fewer = propose(client, shown, "ask", say=option(shown, "column F, Zork", "Leave out"), look="")
+    assert {name: form(fewer, "ask")[name] for name in ("tab", "ignore")} == {
+        "tab": "responses=Main",
+        "ignore": "Zork",
+    }
+
+
+def test_a_roster_is_shown_and_its_names_are_pointed_out(client, root):
+    folder = day(root)
+    roster = file("list.csv", b"Nom,Matricule,Ville\nAna,41,Lyon\nBen,57,Nice\n")
+    shown = propose(client, f"{HERE}/settings", "trainees", roster_file=roster)
+    assert set(roles(shown).values()) == {"Not known yet"}
+    for about, words in (("column A, Nom", "Names"), ("column B, Matricule", "IDs")):
+        shown = propose(client, shown, "trainees", say=option(shown, about, words), look="")
+    assert roles(shown) == {"Nom": "Names (set by you)", "Matricule": "ID (set by you)", "Ville": "Kept"}
+    send(client, shown, "trainees")
+    assert [(one.name, one.trainee.id) for one in calib.check(folder).trainees] == [
+        ("Ana", "41"),
+        ("Ben", "57"),
+    ]
+
+
+def test_in_a_browser_each_change_shows_at_once(page, served, look, root):
+    folder = day(root, Ben=rater(1), Lot=LOTTERY)
+    base = page.url.rstrip("/")
+    page.goto(f"{base}{HERE}/findings")
+    look("reading-findings")
+    page.goto(base + FILE)
+    look("reading-question")
+    press(page, "Leave out “Lot”")
+    expect(page.get_by_text("With it, there would be 2 trainees")).to_be_visible()
+    page.get_by_label("Role of column D").select_option(label="Leave out")
+    expect(page.get_by_text("With it, there would be 1 trainee")).to_be_visible()
+    look("reading-unsaved")
+    press(page, "Save how it is read")
+    page.get_by_label("Reason").fill("Ben scored another set")
+    press(page, "Save the change")
+    expect(page.get_by_text("The change is logged")).to_be_visible()
+    assert verdicts(folder) == {"Ana": "pass"}
+
+    page.goto(f"{base}/analyses/new/agree")
+    ratings = table({"Ana": rater(0), "Ben": rater(1), "Cy": rater(2)}).encode()
+    page.get_by_label("Ratings: a file").set_input_files(
+        {"name": "r.csv", "mimeType": BYTES, "buffer": ratings}
+    )
+    page.get_by_label("Role of column B").select_option(label="The standard")
+    expect(page.locator("td.as-standard").first).to_have_text("Ana")
+    expect(page.locator("[name=standard]")).to_have_value("Ana")
+    look("reading-analysis")
