@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 USED_BY_NAME = {
+    "bcrypt": "what cryptography opens a key's passphrase with",
     "h5netcdf": "xarray's engine for saving draws",
     "h5py": "what h5netcdf writes with",
     "numba": "PyTensor's linker, which needs no C compiler",

@@ -11,6 +11,7 @@ from calib.bid.participants import Draws
 from calib.bid.result import BidResult
 from calib.errors import InputError
 from calib.files import write_whole
+from calib.libraries import require
 
 DRAWS_FORMAT = 1
 
@@ -21,6 +22,7 @@ def save_draws(result: BidResult, path: str | os.PathLike[str]) -> None:
         raise InputError("Draws are saved as NetCDF.", "Give a name that ends in .nc.", file=str(path))
     if result.fits is None:
         raise InputError("There are no draws to save.", "Only responses are sampled; give those too.")
+    require("h5py", "Saving draws")
     fits = {"posterior": result.fits.main, "data_only": result.fits.data_only}
     tree = xarray.DataTree.from_dict({group: _dataset(result, fit.draws) for group, fit in fits.items()})
     write_whole(Path(path), bytes(tree.to_netcdf(engine="h5netcdf")))

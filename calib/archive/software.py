@@ -4,6 +4,7 @@ import functools
 import platform
 from collections.abc import Mapping
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from calib.files import sha256
@@ -19,7 +20,7 @@ def in_use() -> dict[str, str]:
         BUILD: _build(),
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        **{name: version(name) for name in LIBRARIES},
+        **{name: version(name) for name in LIBRARIES if find_spec(name)},
     }
 
 

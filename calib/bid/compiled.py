@@ -7,6 +7,7 @@ PyTensor's compile folder, beside the machine code that Numba keeps there.
 import hashlib
 import logging
 import pickle
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -17,6 +18,8 @@ from typing import Any
 
 from joblib import Memory
 
+from calib.libraries import require
+
 MODEL_FILES = ("model.py", "vine.py", "integral.py", "answers.py", "item_priors.py")
 # PyTensor's settings are global, so threads take turns to change them.
 _LINKING = threading.Lock()
@@ -25,6 +28,7 @@ _LINKING = threading.Lock()
 @contextmanager
 def pytensor_settings() -> Iterator[Any]:
     """Numba in place of a C compiler, and silence about what does not concern the user."""
+    require("numba", "Analysing an instrument's responses")
     # Its warning that there is no C compiler does not apply: Numba needs none.
     logging.getLogger("pytensor.configdefaults").setLevel(logging.ERROR)
     # Numba cannot prove that a transposed array is contiguous, and says so while it compiles.
@@ -45,7 +49,8 @@ def compiled_density() -> Callable[..., Any]:
 
 @cache
 def _link(pytensor: Any) -> Callable[..., Any]:
-    stored = Memory(pytensor.config.compiledir, verbose=0).cache(_pickled_graph)
+    # Not in its `compiledir`, whose name spells out the processor and takes Windows past 260 characters.
+    stored = Memory(pytensor.config.base_compiledir, verbose=0).cache(_pickled_graph)
     _, inputs, outputs = pickle.loads(stored(_fingerprint()))
     as_it_is = pytensor.compile.mode.Mode(linker="numba", optimizer=None)
     return pytensor.function(inputs, outputs, mode=as_it_is, accept_inplace=True).vm.jit_fn
@@ -64,4 +69,5 @@ def _pickled_graph(fingerprint: str) -> bytes:
 def _fingerprint() -> str:
     """Changes whenever the stored graph could."""
     source = b"".join((resources.files("calib.bid") / name).read_bytes() for name in MODEL_FILES)
-    return " ".join([hashlib.sha256(source).hexdigest(), *map(metadata.version, ("pymc", "pytensor"))])
+    versions = map(metadata.version, ("pymc", "pytensor"))
+    return " ".join([hashlib.sha256(source).hexdigest(), sys.version, *versions])

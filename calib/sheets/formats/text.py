@@ -8,6 +8,7 @@ from functools import lru_cache
 import chardet
 
 from calib.errors import InputError
+from calib.libraries import require
 from calib.sheets.cells import Fault
 from calib.sheets.formats import ERROR_TEXT, Tab, Values
 from calib.sheets.limits import MAX_CELLS, refuse_beyond
@@ -59,6 +60,7 @@ def _delimiter(text: str, file: str) -> str:
         return "\t"
     if on_every_line and len(present) == 1:
         return present[0]
+    require("clevercsv", "Telling which mark separates the cells", file)
     from clevercsv import Detector
 
     dialect = Detector().detect("\n".join(whole_lines), delimiters=list(DELIMITERS))
