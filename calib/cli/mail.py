@@ -13,6 +13,9 @@ app = typer.Typer()
 def mail(
     session: Annotated[Path, typer.Argument(metavar="SESSION", help="A session whose roster has emails.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the drafts.")],
+    links: Annotated[
+        bool, typer.Option("--links", help="Only each person's link for scoring, while the room is open.")
+    ] = False,
     run_output: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder that `calib run` was given as --out.")
     ] = None,
@@ -22,7 +25,7 @@ def mail(
     from calib.api.mail import draft_mail
 
     with progress_bar() as progress:
-        mailing = draft_mail(session, out, output=run_output, progress=progress)
+        mailing = draft_mail(session, out, links=links, output=run_output, progress=progress)
     for line in mailing.notes:
         note(line)
     if as_json:

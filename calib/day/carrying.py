@@ -14,6 +14,7 @@ from calib.session.folder import TEMPLATES, Session, in_session
 from calib.session.gathering import Papers, Spot
 from calib.session.indices import Index, own_table
 from calib.session.log import Log
+from calib.session.places import CASES
 from calib.session.record.keeping import whole_log
 from calib.session.scores import read_index
 from calib.session.settings import (
@@ -26,7 +27,6 @@ from calib.session.settings import (
 from calib.sheets.cells import Cell, case_id, case_order, name_key
 from calib.sheets.grids import read_content
 
-CASES = "cases"  # the folder of their pictures and videos
 # Every other setting is carried over, so that a new one cannot be forgotten.
 OF_ONE_DAY = {"format", "method_version", "id", "date", "roster", "names", "sheet", "resit", "instrument"}
 FROM_A_FILE = {"index", *SHARED_WITH_INDICES, "short_test", "trainer", "issuer", "valid_months", "hours"}
@@ -83,8 +83,9 @@ def carried_files(session: Session, given: Mapping[str, Any]) -> dict[str, bytes
 
 
 def copy_cases(session: Session, folder: Path) -> None:
-    """Without anyone's scores that were put there."""
-    for file in sorted((session.path / CASES).rglob("*")):
+    """Without anyone's scores that were put there, and without links, which could lead anywhere."""
+    roots = (root for root in session.path.glob("*") if root.name.casefold() == CASES)
+    for file in sorted(file for root in roots for file in root.rglob("*") if not file.is_symlink()):
         name = file.relative_to(session.path).as_posix()
         if file.is_file() and name not in session.sheet_files and name != session.settings.roster:
             try:

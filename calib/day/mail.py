@@ -13,17 +13,19 @@ from typing import Any
 
 import jinja2
 
-from calib.day.documents.pages import Documents
+from calib.day.documents.pages import own_templates
 from calib.errors import InputError
-from calib.session.folder import TEMPLATES
+from calib.report.pages import environment
+from calib.session.folder import TEMPLATES, Session
 from calib.session.results import Assessment, TraineeResult
+from calib.session.settings import Settings
 from calib.sheets.cells import heading_key
 from calib.sheets.roster import Person
 from calib.sheets.writing import workbook_bytes
 from calib.strict_json import plain
 from calib.wording import listing
 
-MESSAGE, MERGE_LIST = "session/mail.txt", "mail-merge.xlsx"
+MESSAGE, LINK_MESSAGE, MERGE_LIST = "session/mail.txt", "session/mail-link.txt", "mail-merge.xlsx"
 LONGEST_NAME, LONGEST_SUBJECT = 60, 200
 # A header is never folded, since folding can part a quoted name from its quotes.
 UNFOLDED = email.policy.SMTP.clone(max_line_length=998)
@@ -32,11 +34,13 @@ ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w-]
 
 @dataclass(frozen=True)
 class Letter:
-    result: TraineeResult
+    name: str
     person: Person
+    result: TraineeResult | None
     address: str
     subject: str
     body: str
+    link: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,20 +68,26 @@ class Mailing:
         return plain(self)
 
 
-def letters(assessment: Assessment) -> tuple[list[Letter], list[LeftOut]]:
-    session, documents = assessment.session, Documents(assessment)
+def letters(
+    session: Session, assessment: Assessment | None, links: Mapping[str, str]
+) -> tuple[list[Letter], list[LeftOut]]:
+    """Without an assessment, each has only the person's link for scoring."""
     listed = {one.name: one for one in session.roster}
+    templates = environment(own_templates(session)).overlay(autoescape=False)
+    results = {one.name: one for one in assessment.trainees} if assessment else {}
     written, left_out = [], []
-    for result in assessment.trainees:
-        person = listed.get(result.name)
-        if result.verdict == "review":
-            left_out.append(LeftOut(result.name, "Their sheet is under review."))
+    for name in results or links:
+        person, result = listed.get(name), results.get(name)
+        if result and result.verdict == "review":
+            left_out.append(LeftOut(name, "Their sheet is under review."))
         elif person is None or not person.email:
-            left_out.append(LeftOut(result.name, "The roster has no email address for them."))
+            left_out.append(LeftOut(name, "The roster has no email address for them."))
         elif not (address := one_address(person.email)):
-            left_out.append(LeftOut(result.name, f'"{_one_line(person.email)}" is not one email address.'))
+            left_out.append(LeftOut(name, f'"{_one_line(person.email)}" is not one email address.'))
         else:
-            written.append(Letter(result, person, address, *_message(documents, result, person)))
+            facts = _facts(session.settings, person, result) | {"link": links.get(name)}
+            subject, body = _message(templates, MESSAGE if result else LINK_MESSAGE, facts)
+            written.append(Letter(name, person, result, address, subject, body, links.get(name)))
     return written, left_out
 
 
@@ -97,28 +107,31 @@ def one_address(typed: str) -> str | None:
 def shared_addresses(written: Sequence[Letter]) -> Iterator[str]:
     names = defaultdict(list)
     for letter in written:
-        names[letter.address.casefold()].append(letter.result.name)
+        names[letter.address.casefold()].append(letter.name)
     for address, own in names.items():
         if own[1:]:
             yield f"{listing(own, 5)} have the same address, {address}. Check it before you send."
 
 
-def _message(documents: Documents, result: TraineeResult, person: Person) -> tuple[str, str]:
-    """The template gets no score and no standard."""
-    settings = documents.settings
-    facts = {
-        "name": result.name,
-        "id": result.trainee.id,
+def _facts(settings: Settings, person: Person, result: TraineeResult | None) -> dict[str, Any]:
+    """A template gets no score and no standard."""
+    return {
+        "name": person.name,
+        "id": person.id,
         "organisation": person.organisation,
-        "verdict": result.verdict,
-        "certificate": result.certificate is not None,
-        "date": result.trainee.date or settings.date,
+        "verdict": result and result.verdict,
+        "certificate": bool(result and result.certificate),
+        "date": (result and result.trainee.date) or settings.date,
         **{key: getattr(settings, key) for key in ("title", "trainer", "issuer", "practice")},
     }
-    file = f"{TEMPLATES}/{MESSAGE}"
+
+
+def _message(templates: jinja2.Environment, name: str, facts: Mapping[str, Any]) -> tuple[str, str]:
+    file = f"{TEMPLATES}/{name}"
     try:
-        template = documents.templates.overlay(autoescape=False).get_template(MESSAGE)
-        text = template.render({key: _one_line(v) if isinstance(v, str) else v for key, v in facts.items()})
+        text = templates.get_template(name).render(
+            {key: _one_line(value) if isinstance(value, str) else value for key, value in facts.items()}
+        )
     except (jinja2.TemplateError, UnicodeDecodeError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"The message cannot be made: {error}.", "Correct it.", file=file) from error
     first, _, body = text.lstrip().partition("\n")
@@ -142,7 +155,7 @@ def draft(letter: Letter, pdfs: Mapping[str, bytes]) -> bytes:
     message = EmailMessage(email.policy.SMTP)
     user, _, domain = letter.address.partition("@")
     # Mail programs take the punctuation of an address list at its word, even inside an encoded name.
-    name = _for_header(re.sub(r'[,;:<>@"\\()\[\]]', " ", letter.result.name), LONGEST_NAME)
+    name = _for_header(re.sub(r'[,;:<>@"\\()\[\]]', " ", letter.name), LONGEST_NAME)
     message["To"] = Address(name, user, domain)
     message["Subject"] = _for_header(letter.subject, LONGEST_SUBJECT)
     message["X-Unsent"] = "1"
@@ -153,13 +166,14 @@ def draft(letter: Letter, pdfs: Mapping[str, bytes]) -> bytes:
 
 
 def merge_list(written: Sequence[Letter], drafts: Sequence[Draft]) -> bytes:
-    own = ["Name", "ID", "Email", "Verdict", "Subject", "Message", "Report", "Certificate"]
+    own = ["Name", "ID", "Email", "Verdict", "Subject", "Message", "Link", "Report", "Certificate"]
     headings = dict.fromkeys(heading for letter in written for heading in letter.person.others)
     further = [heading for heading in headings if heading_key(heading) not in map(heading_key, own)]
     rows = [
         [
-            *(one.name, letter.person.id, one.email, letter.result.verdict, letter.subject, letter.body),
-            *[*map(str, one.attachments), None][:2],
+            *(one.name, letter.person.id, one.email, letter.result and letter.result.verdict),
+            *(letter.subject, letter.body, letter.link),
+            *[*map(str, one.attachments), None, None][:2],
             *map(letter.person.others.get, further),
         ]
         for letter, one in zip(written, drafts, strict=True)

@@ -21,6 +21,7 @@ CARRIED_OVER = {
     "trainer",
     "issuer",
     "logo",
+    "signature",
     "valid_months",
     "practice",
     "share_standard",

@@ -193,7 +193,10 @@ def _without_notes(table: Table, names: list[int], declared: Declared) -> list[l
         if declared.ignore and declared.ignores(row[names[0]]._replace(value=text)):
             continue
         summary = is_sure_summary(text.rstrip("0123456789"))
-        if summary or at in totals or NOTE.search(text) or text.count(" ") > 6:
+        # A note has no email address, and one that starts like a formula is only text.
+        wordy = NOTE.search(text) or text.count(" ") > 6
+        addressed = wordy and any("@" in cell.text for n, cell in enumerate(row) if n not in names)
+        if summary or at in totals or (wordy and not addressed and not text.startswith("=")):
             label = row[names[0]]._replace(value=text)
             if summary and not declared.keeps(label):
                 continue

@@ -7,9 +7,9 @@ from calib.api.mail import draft_mail
 from calib.workspace.downloads import Download, zipped
 
 
-def mail_drafts(folder: Path) -> Download:
+def mail_drafts(folder: Path, *, links: bool) -> Download:
     with tempfile.TemporaryDirectory() as scratch:
-        mailing = draft_mail(folder, scratch)
+        mailing = draft_mail(folder, scratch, links=links)
         files = [*(one.file for one in mailing.drafts), mailing.merge_list]
         contents = [Download(file.name, file.read_bytes()) for file in files]
     left_out = "".join(f"{one.name}: {one.reason}\r\n" for one in mailing.left_out).encode()

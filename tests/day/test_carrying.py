@@ -171,7 +171,7 @@ def test_hours_and_signature_are_printed_and_part_of_the_code(signed, tmp_path):
     assert not calib.verify(calib.seal(signed, tmp_path / "a.zip").path).faulty
 
 
-@pytest.mark.parametrize("start", [calib.new_like])
+@pytest.mark.parametrize("start", [calib.new_like, calib.new_resit])
 def test_a_signature_stays_with_its_trainer(signed, tmp_path, start):
     start(tmp_path / "same", signed, pdf=False)
     start(tmp_path / "other", signed, trainer="Dr Other", pdf=False)

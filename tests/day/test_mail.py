@@ -2,7 +2,6 @@ import email
 import email.policy
 import random
 from dataclasses import replace
-from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -18,7 +17,7 @@ SETTINGS = 'title = "Spring & co"\ndate = 2027-03-12\ntrainer = "Dr Lead"\nroste
 ROSTER = [
     ["Name", "E-mail", "Organisation"],
     ["Zoë O'Neil", "zoe@example.org", "=HYPERLINK(1)"],
-    ["Bo", "Bo B <bo@example.org>", "Leeds"],
+    ["=Bo", "Bo B <bo@example.org>", "Leeds"],
     ["Cy", "", ""],
     ["Di", "di@example.org\nBcc: all@example.org", ""],
     ["Ed", "ed@example.org", ""],
@@ -84,6 +83,27 @@ def test_nothing_stale_is_attached_or_left_lying(session, tmp_path, cli):
     assert list(out.glob("*.eml")) == [zoe.file]
 
 
+def test_a_name_that_reads_like_a_header_is_only_a_name(session, tmp_path):
+    odd = "Eve\nBcc: all@example.org"
+    (session / "roster.xlsx").write_bytes(workbook_bytes({"Roster": [*ROSTER, [odd, "eve@example.org"]]}))
+    calib.run(session)
+    message = read(calib.draft_mail(session, tmp_path / "mail").drafts[-1].file.read_bytes())
+    assert ([to.addr_spec for to in message["To"].addresses], message["Bcc"]) == (["eve@example.org"], None)
+
+
+def test_an_open_room_puts_each_persons_own_link_in_their_draft(session, tmp_path):
+    with pytest.raises(calib.InputError, match="not open"):
+        calib.draft_mail(session, tmp_path / "mail", links=True)
+    with calib.open_room(session, port=0) as room:
+        for links, names in ((True, 3), (False, 2)):
+            drafts = calib.draft_mail(session, tmp_path / "mail", links=links).drafts
+            assert len(drafts) == names
+            for one in drafts:
+                body = read(one.file.read_bytes()).get_body().get_content()
+                assert [name for name, link in room.links.items() if link in body] == [one.name]
+                assert bool(attached(one)) != links
+
+
 def test_the_results_are_not_written_over(session):
     for out in (session, session / "output"):
         with pytest.raises(calib.InputError, match="cannot go among"):
@@ -97,7 +117,7 @@ def test_a_session_has_its_own_message(session, tmp_path):
     calib.run(session)
     message = read(calib.draft_mail(session, tmp_path / "mail").drafts[1].file.read_bytes())
     assert (message["Subject"], message.get_body().get_content().strip()) == (
-        "Hello Bo",
+        "Hello =Bo",
         "You work at Leeds.",
     )
     own.write_text("Subject: {{ standard }}")
@@ -131,10 +151,10 @@ def test_addresses_as_people_paste_them():
 def test_no_name_or_subject_breaks_out_of_its_header():
     pieces = ["\r\n", "\n", "\u2028", "\x85", "\x00", "Bcc: x@y.org", ",", '"', "<x@y.org>", "\\", "(", "李"]
     pieces += ["=?utf-8?q?=0D=0ABcc:_x@y.org?=", "=?", "=", "?", "é" * 30, " ", "a" * 80, ".", ";"]
-    rng, plain = random.Random(0), Letter(None, None, "to@example.org", "", "Body\n")
+    rng, plain = random.Random(0), Letter("", None, None, "to@example.org", "", "Body\n")
     for _ in range(300):
         text = "".join(rng.choices(pieces, k=rng.randint(1, 8)))
-        content = draft(replace(plain, result=SimpleNamespace(name=text), subject=text), {"é.pdf": b"%PDF"})
+        content = draft(replace(plain, name=text, subject=text), {"é.pdf": b"%PDF"})
         message = read(content)
         assert sorted(message) == ["Content-Type", "MIME-Version", "Subject", "To", "X-Unsent"], text
         assert [to.addr_spec for to in message["To"].addresses] == ["to@example.org"], text

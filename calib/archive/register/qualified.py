@@ -39,7 +39,7 @@ def qualifications(people: Iterable[PersonRecord], today: datetime.date) -> list
     for person in people:
         for name in names_of(person):
             bearers[name].append(person)
-    found = []
+    found: list[Qualification] = []
     for person in people:
         # Two roster IDs are two people. Without one, a namesake may be the same person.
         namesakes = [

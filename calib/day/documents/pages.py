@@ -15,11 +15,18 @@ from calib.errors import InputError
 from calib.files import safe_names
 from calib.report.explanations import rule_in_words
 from calib.report.pages import environment
-from calib.session.folder import TEMPLATES
+from calib.session.folder import TEMPLATES, Session
 from calib.session.record.certificates import recalls
 from calib.session.results import Assessment, TraineeResult
 
 MOST_DEBRIEFS_PRINTED = 40  # a room; more are not gone over in person, and would slow every run
+
+
+def own_templates(session: Session) -> dict[str, bytes]:
+    prefix = f"{TEMPLATES}/"
+    return {
+        name.removeprefix(prefix): file for name, file in session.files.items() if name.startswith(prefix)
+    }
 
 
 class Documents:
@@ -31,10 +38,7 @@ class Documents:
             as_address(file, assessment.session.named(file)) if file else None
             for file in (self.settings.logo, self.settings.signature)
         )
-        prefix, files = f"{TEMPLATES}/", assessment.session.files
-        self.overrides = {
-            name.removeprefix(prefix): file for name, file in files.items() if name.startswith(prefix)
-        }
+        self.overrides = own_templates(assessment.session)
         self.templates = environment(self.overrides)
 
     @cached_property

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from flask import Blueprint, Response, g
 
+from calib.api.room import room_links
 from calib.api.run import reused_cases
 from calib.day.mail import letters, shared_addresses
 from calib.errors import InputError
 from calib.web import session_fields as fields
-from calib.web.forms import given, read
+from calib.web.forms import given, read, typed
 from calib.web.home import about_trainees, trainees
 from calib.web.views import BOTH, Confirmation, app_state, done, download, page, paged, standing, submitted
 from calib.workspace.mailing import mail_drafts
@@ -43,10 +44,22 @@ def next_course() -> Response:
 
 @pages.get("/mail")
 def mail() -> Response:
-    written, left_out = letters(standing().judged())
-    return page("mail", letters=paged(written), left_out=left_out, doubts=list(shared_addresses(written)))
+    now, links = standing(), room_links(g.folder)
+    if links and now.session and (typed("links") or not now.verdicts):
+        assessment, session = None, now.session
+    else:
+        assessment, session = now.judged(), now.judged().session
+    written, left_out = letters(session, assessment, links)
+    return page(
+        "mail",
+        letters=paged(written),
+        left_out=left_out,
+        doubts=list(shared_addresses(written)),
+        only_links=assessment is None,
+        room_is_open=bool(links),
+    )
 
 
 @pages.get("/mail/drafts.zip")
 def drafts() -> Response:
-    return download(mail_drafts(g.folder))
+    return download(mail_drafts(g.folder, links=bool(typed("links"))))

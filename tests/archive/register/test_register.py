@@ -74,7 +74,7 @@ def test_finding_by_person_code_and_date(filled):
 
 
 def test_expiry(filled):
-    assert (names(expiring=20), names(expiring=21)) == ([], ["=Cy", "Ann Lee"])
+    assert (names(expiring=20), names(expiring=21)) == ([], ["=Cy"])  # A1 has recertified
     for date, status in [(12, "valid"), (13, "expired")]:
         assert find_certificates(person="Lee", today=datetime.date(2028, 3, date))[0].status == status
 
