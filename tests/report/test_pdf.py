@@ -12,7 +12,7 @@ from calib.report import pdf
 from calib.report.charts import Axis, Chart
 from calib.report.pages import environment, report_page
 from calib.report.pdf import CHOICE, ENGINES, print_pdf
-from tests.sessions import STANDARD, rater, sheet, write_session
+from tests.sessions import rater, sheet, write_session
 
 
 @pytest.fixture(autouse=True, params=ENGINES)
@@ -81,13 +81,13 @@ def test_a_page_can_read_no_file(tmp_path):
 
 
 def test_pages_ask_for_nothing_outside_themselves(tmp_path):
-    done = calib.run(write_session(tmp_path, {"PAR": sheet({"Ana": STANDARD})}), pdf=False)
+    done = calib.run(write_session(tmp_path, {"PAR": sheet({"Ana": rater(0)})}), pdf=False)
     for page in done.folder.rglob("*.html"):
         assert not re.findall(r'(?:src|href)="(?!#|data:)|url\(|@import|\bnan\b', page.read_text("utf-8"))
 
 
 def test_a_printers_logo_becomes_a_small_rgb_picture_and_a_broken_one_is_refused(tmp_path):
-    write_session(tmp_path, {"PAR": sheet({"Ana": STANDARD})}, 'logo = "logo.jpg"')
+    write_session(tmp_path, {"PAR": sheet({"Ana": rater(0)})}, 'logo = "logo.jpg"')
     picture = Image.new("CMYK", (900, 900), (255, 0, 0, 0))
     picture.paste((0, 0, 0, 255), (450, 450, 900, 900))
     picture.save(tmp_path / "logo.jpg")
