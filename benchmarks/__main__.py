@@ -22,6 +22,7 @@ TITLES = {
     "irt": "Item analysis",
     "archive": "Archives and the register",
     "web": "The web app",
+    "room": "Scoring on phones",
     "interfaces": "Each job with its PDF, as a command, from Python and in the web app",
 }
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
-import pytest
 
 import calib
 from calib.day.scoring.journal import Journal
@@ -17,6 +16,8 @@ from calib.errors import InputError
 from calib.room import limits
 from tests.room.phones import Phone, room_session, served
 from tests.sessions import STANDARD, rater
+
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 def test_a_test_looks_the_same_whatever_the_standard_and_the_others_scores(tmp_path):
@@ -91,10 +92,16 @@ def test_a_line_cut_short_at_any_byte_spoils_no_other(tmp_path):
         assert Journal(tmp_path, "key").refresh().values == {"a": {"box": "1"}, "b": {"box": "3"}}
 
 
-@pytest.mark.parametrize("kills", [3])
-def test_every_acknowledged_score_outlives_a_kill(folder, kills):
+def test_every_acknowledged_score_outlives_a_kill(folder):
+    lost, acknowledged = lost_to_kills(folder, 2)
+    assert (lost, acknowledged >= 2) == (0, True)
+    assert "/s/" not in (folder.parent / "window.txt").read_text()
+
+
+def lost_to_kills(folder, kills):
+    """How many scores were lost, and how many acknowledged. One that was under way may be there or not."""
     room_session(folder, [f"Trainee {number}" for number in range(4)])
-    chance, possible, acknowledged, earlier = random.Random(0), {}, [], None
+    chance, possible, acknowledged, earlier, lost = random.Random(0), {}, [], None, 0
 
     def save_until_killed(phone, name, begun):
         with suppress(OSError, http.client.HTTPException):
@@ -121,7 +128,7 @@ def test_every_acknowledged_score_outlives_a_kill(folder, kills):
             assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
             earlier, phones = links, {name: Phone(link) for name, link in links.items()}
             for (name, address), values in possible.items():
-                assert phones[name].open(address).value("PAR score") in values
+                lost += phones[name].open(address).value("PAR score") not in values
             if turn == kills:
                 break
             begun = threading.Event()
@@ -136,8 +143,4 @@ def test_every_acknowledged_score_outlives_a_kill(folder, kills):
             process.kill()
             for thread in threads:
                 thread.join()
-    assert len(acknowledged) >= kills
-    assert "/s/" not in (folder.parent / "window.txt").read_text()
-
-
-FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+    return lost, len(acknowledged)

@@ -20,6 +20,14 @@ class BoardRow:
     cases: int  # at most, in a short test
     verdict: Verdict | None  # once their scores are in
 
+    @property
+    def is_in(self) -> bool:
+        return self.stage in ("handed in", "on a sheet")
+
+    @property
+    def share(self) -> float:
+        return 1 if self.is_in else self.scored / self.cases
+
 
 @dataclass(frozen=True)
 class RoomBoard:
@@ -34,7 +42,7 @@ class RoomBoard:
 
     @property
     def handed_in(self) -> int:
-        return sum(row.stage in ("handed in", "on a sheet") for row in self.rows)
+        return sum(row.is_in for row in self.rows)
 
     @property
     def still_scoring(self) -> list[str]:
