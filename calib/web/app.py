@@ -18,6 +18,7 @@ from calib.web.directions import worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
 from calib.web.passes import Passes
+from calib.web.phones import board
 from calib.web.sheets import files, saying
 from calib.web.views import AppState, app_state, found, standing
 from calib.workspace.reading.score_sheets import file_preview
@@ -95,7 +96,15 @@ def create_app(
         programme.pages,
     ):
         app.register_blueprint(pages)
-    for pages in (room.pages, files.pages, records.pages, settings.pages, sealing.pages, sessions.pages):
+    for pages in (
+        room.pages,
+        files.pages,
+        records.pages,
+        settings.pages,
+        sealing.pages,
+        sessions.pages,
+        board.pages,
+    ):
         app.register_blueprint(pages, url_prefix="/sessions/<key>")
     return app
 
