@@ -48,8 +48,8 @@ def index_tables(
     if start is ORTHODONTIC and indices is not None:
         return {name: dict(table) for key, table in typed.items() for name in _indices_meant(key, table)}
     tables = {name: dict(table) for name, table in start.index.items()}
-    for table in tables.values() if start is not ORTHODONTIC and items else ():
-        table["items"] = {item: {} for item in items}
+    for name in tables if start is not ORTHODONTIC and items else ():
+        tables[name]["items"] = {item: {} for item in items}
     for key, table in typed.items():
         own = [name for name in start.index if name_key(name) == name_key(key)]
         tables |= {name: tables.get(name, {}) | dict(table) for name in own or _indices_meant(key, table)}

@@ -9,10 +9,11 @@ from calib.day.cases import cases_in
 from calib.day.examples import DEFAULT_EXAMPLE
 from calib.day.new import ROSTER_FILE
 from calib.errors import InputError
+from calib.session.protocols import Protocol, protocol_called, protocols
 from calib.sheets.roster import Row
 from calib.web import session_fields as fields
 from calib.web.forms import FieldError, at_field, given, read, remember, typed
-from calib.web.rules import RuleForm, offered
+from calib.web.rules.form import RuleForm, offered
 from calib.web.sheets.saying import chosen_roster, roster_is_taken
 from calib.web.views import BOTH, Confirmation, app_state, changed, done, found, page, submitted
 from calib.workspace import indices, rosters
@@ -50,14 +51,21 @@ def _enter(key: str, notice: str) -> str:
 
 @pages.route("/new", methods=BOTH)
 def new() -> Response:
-    return submitted(_start) or page("new", fields=fields, rules=offered().values())
+    protocol = _protocol()
+    return submitted(_start) or page(
+        "new", fields=fields, rules=offered(protocol).values(), protocol=protocol, protocols=protocols()
+    )
+
+
+def _protocol() -> Protocol | None:
+    return protocol_called(typed("protocol")) if typed("protocol") else None
 
 
 def _start() -> str:
     roster, replaced = trainees()
     occasion, blanks = given(read(fields.OCCASION)), given(read(fields.BLANKS))
     tables: dict[str, dict[str, Any]] = {}
-    for rule in (rule for slot, rule in offered().items() if typed(f"use.{slot}")):
+    for rule in (rule for slot, rule in offered(_protocol()).items() if typed(f"use.{slot}")):
         name, table = rule.table()
         if name in tables:
             raise FieldError(f"{rule.slot}.name", f"{name} is ticked already.", "Give another name.")
@@ -109,7 +117,7 @@ def about_trainees(error: InputError) -> InputError:
 
 @pages.post("/curve/<slot>")
 def curve(slot: str) -> Response:
-    return rule_curve(found(offered().get(slot)))
+    return rule_curve(found(offered(_protocol()).get(slot)))
 
 
 def rule_curve(rule: RuleForm) -> Response:
@@ -122,6 +130,10 @@ def rule_curve(rule: RuleForm) -> Response:
         cases = asked if isinstance(asked := _cases(), int) else len(asked)
         table = rule.index.table() | rule.changes()
         index = indices.rule_as_index(rule.label, table)
+        if index.protocol and not index.requirements:
+            return page(
+                "curve", problem="Type your protocol's thresholds. Until then, nobody gets a verdict."
+            )
         curves, raters = preview_rule(index, cases)
         rates = raters and raters_table(index, raters)
         return page("curve", words=rule_in_words(index), curve=curve_chart(curves), rates=rates, problem=None)

@@ -2,6 +2,7 @@
 
 from calib.session.requirements import CRITERIA, Scale
 from calib.web.forms import Field
+from calib.web.rules.listed_fields import BANDS, COUNTS, ITEMS
 
 TITLE = Field("title", "Title", hint="Printed on reports and certificates.", required=True)
 DATE = Field("date", "Date", "date", "Left empty, certificates have a line to fill in.")
@@ -48,6 +49,7 @@ BLANKS = [
     Field("components", "Ask for components in place of totals", "tick"),
     Field("items", "Items in each case", "list", "Such as teeth or sites, with commas.", more=True),
     Field("rounds", "Times each case is scored", "choice", "", {n: n for n in "12345"}, "1", more=True),
+    Field("duplicates", "Cases that come again", "whole", "Left empty, all of them do.", more=True),
 ]
 STATEMENT = [
     Field("raters", "Who the raters were", "long"),
@@ -72,7 +74,16 @@ def _criteria(scale: Scale) -> list[Field]:
 
 PASS_RULES = {"agreement": "Agreement: limits fit, or scores stay close", "limits": "Limits alone (stricter)"}
 BIAS_ROUNDS = {"all": "Every round", "first": "The first round alone"}
+STANDARDS = {
+    "": "Given by the trainer",
+    "median": "The median of the other raters",
+    "consensus": "What most of the other raters gave",
+}
 _ANY_SCALE = [
+    Field("standard", "The standard is", "choice", choices=STANDARDS, more=True),
+    ITEMS,
+    Field("each_case", "Hold every case to the rule by itself", "tick", more=True),
+    BANDS,
     Field("bias_rounds", "The mean difference is taken over", "choice", choices=BIAS_ROUNDS, more=True),
     Field("min_cases", "Fewest cases for a verdict", "whole", more=True),
     Field("within", "A score is close if within", "number", more=True),
@@ -106,6 +117,8 @@ GRADED = [
     Field("weights", "Kappa's weights", "choice", choices=WEIGHTS, more=True),
     *_ANY_SCALE,
     Field("cutoff", "First grade that needs treatment", more=True),
+    Field("positive", "Grades that count as positive", "list", "In place of a cut-off: B, C, D.", more=True),
+    COUNTS,
     *_criteria("graded"),
     Field("nominal", "The grades have no order", "tick", more=True),
     Field("on_lower_bound", "Judge the lower end of the 95% interval", "tick", more=True),

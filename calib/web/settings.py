@@ -11,7 +11,7 @@ from calib.web import session_fields as fields
 from calib.web.announcing import edited
 from calib.web.forms import WAS, Field, at_field, read, typed, uploads
 from calib.web.home import about_trainees, rule_curve, trainees
-from calib.web.rules import RuleForm, offered
+from calib.web.rules.form import RuleForm, offered
 from calib.web.views import BOTH, Confirmation, changed, done, found, page, standing
 from calib.wording import count, listing
 from calib.workspace import cases, editing, indices, logos, rosters
@@ -130,10 +130,11 @@ def rules() -> Response:
         return changed(".rules", "The rule is saved, and applies to everyone.")
 
     assessment = standing().assessment
-    cases = (
+    sizes = (
         {name: int(one.frame.counted.sum()) for name, one in assessment.scores.items()} if assessment else {}
     )
-    return edited(save) or page("rules", rules=_rules().values(), cases=cases)
+    sizes = dict.fromkeys(standing().index_names, len(cases.listed_cases(g.folder))) | sizes
+    return edited(save) or page("rules", rules=_rules().values(), cases=sizes)
 
 
 @pages.post("/curve")

@@ -7,7 +7,7 @@ from calib.report.explanations import requirement, rule_in_words
 from calib.session.criteria import Judgement
 from calib.session.indices import Index
 from calib.session.requirements import CRITERIA
-from calib.web.rules import RuleForm
+from calib.web.rules.form import RuleForm
 
 STANDARD = np.resize(np.arange(5.0), (40, 1))
 WILD = np.random.default_rng(0).integers(0, 3, (2, 40, 1)).astype(float)

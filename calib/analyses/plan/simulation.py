@@ -97,8 +97,10 @@ class Course:
         """What raters are truly like: each judged on so many cases that luck plays almost no part."""
         course = replace(self, index=without_luck(self.index))
         drawn, noise = self._long_run_draws
-        bias, sd = np.broadcast_arrays(*(np.reshape(values, (-1, 1, 1, 1)) for values in (bias, sd)))
-        scores = course._scored(self._truth[drawn], bias, sd * noise, np.random.default_rng(0), noise.shape)
+        biases, sds = np.broadcast_arrays(*(np.reshape(values, (-1, 1, 1, 1)) for values in (bias, sd)))
+        scores = course._scored(
+            self._truth[drawn], biases, sds * noise, np.random.default_rng(0), noise.shape
+        )
         return Judgement(course.index, self.cases[drawn], scores, None, self._ranges(drawn, len(scores)))
 
     def truly_passes(self, bias: ArrayLike, sd: ArrayLike) -> Bools:
@@ -138,7 +140,12 @@ class Course:
         return None if ends is None else ends[:, 0].reshape(2, raters, n, items)
 
     def _scored(
-        self, truth: Floats, bias: ArrayLike, errors: Floats, rng: np.random.Generator, luck: tuple[int, ...]
+        self,
+        truth: Floats,
+        bias: float | Floats,
+        errors: Floats,
+        rng: np.random.Generator,
+        luck: tuple[int, ...],
     ) -> Floats:
         """`luck` is the shape of any further random numbers."""
         index, q = self.index, len(self.index.categories)
@@ -163,7 +170,7 @@ class Course:
     def _coded(
         self,
         truth: Floats,
-        missed: ArrayLike,
+        missed: float | Floats,
         errors: Floats,
         rng: np.random.Generator,
         luck: tuple[int, ...],

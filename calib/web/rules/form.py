@@ -1,9 +1,11 @@
 """The form for an index's pass rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from calib.session.indices import Index, built_in
+from calib.session.protocols import Protocol, protocol_called, thresholds_asked
+from calib.session.requirements import CRITERIA
 from calib.web.forms import Field, FieldError, given, read
 from calib.web.session_fields import GRADED, INDEX_NAME, MEASURED
 
@@ -27,6 +29,13 @@ class RuleForm:
     def fields(self) -> list[Field]:
         fields = GRADED if self.index.graded or self.slot == "own-graded" else MEASURED
         usable = [f for f in fields if f.name != "already_weighted" or self.index.components]
+        if asked := thresholds_asked(self.index.protocol):
+            first = {key.partition(".")[0] for key in asked} | {
+                "standard",
+                "items" if self.index.items else "",
+            }
+            hints = {key: f"{text[0].upper()}{text[1:]}." for key, text in asked.items() if key in CRITERIA}
+            usable = [replace(f, more=f.name not in first, hint=hints.get(f.name, f.hint)) for f in usable]
         return [INDEX_NAME, *usable] if self.own else usable
 
     @property
@@ -45,6 +54,8 @@ class RuleForm:
 
     def table(self) -> tuple[str, dict[str, Any]]:
         """A new index's name and its table."""
+        if self.index.protocol:
+            return self.slot, given(protocol_called(self.index.protocol).index[self.slot] | self.changes())
         if not self.own:
             return self.slot, given(self.changes())
         name, table = INDEX_NAME.under(self.slot).read(), given(self.changes())
@@ -53,5 +64,7 @@ class RuleForm:
         return name, table
 
 
-def offered() -> dict[str, RuleForm]:
+def offered(protocol: Protocol | None = None) -> dict[str, RuleForm]:
+    if protocol:
+        return {name: RuleForm(name, Index.model_validate(table)) for name, table in protocol.index.items()}
     return {name: RuleForm(name, one) for name, one in built_in().items()} | {s: RuleForm(s) for s in OWN}
