@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,12 +97,17 @@ def showings_nearby(session: Session) -> Iterator[Showing]:
     for folder in dict.fromkeys([*origins, *siblings]):
         with suppress(InputError, OSError):  # what is wrong with another session does not stop this one
             if folder != own and parse_settings(read_content(folder / SETTINGS_FILE)).shows_standard:
-                yield from (
-                    replace(one, ancestor=folder in origins) for one in showings_in(open_session(folder))
-                )
+                shown = _shown_at(folder, open_session(folder).state)
+                yield from (replace(one, ancestor=folder in origins) for one in shown)
     with suppress(InputError):
         if then := _as_practice(session):
             yield from (replace(one, ancestor=True) for one in showings_in(then))
+
+
+@lru_cache(maxsize=128)
+def _shown_at(folder: Path, state: str) -> list[Showing]:
+    """The web app asks again and again. With another `state` the sheets are read anew."""
+    return list(showings_in(open_session(folder)))
 
 
 def _as_practice(session: Session) -> Session | None:

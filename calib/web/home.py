@@ -63,7 +63,7 @@ def _protocol() -> Protocol | None:
 
 def _start() -> str:
     roster, replaced = trainees()
-    occasion, blanks = given(read(fields.OCCASION)), given(read(fields.BLANKS))
+    occasion, blanks = given(read(fields.THE_DAY)), given(read(fields.BLANKS))
     tables: dict[str, dict[str, Any]] = {}
     for rule in (rule for slot, rule in offered(_protocol()).items() if typed(f"use.{slot}")):
         name, table = rule.table()

@@ -9,11 +9,12 @@ DATE = Field("date", "Date", "date", "Left empty, certificates have a line to fi
 TRAINER = Field("trainer", "Trainer", hint="Who signs the certificates.")
 PRACTICE = Field("practice", "This is practice", "tick", "Trainees see the standard. Nobody is certified.")
 OCCASION = [TITLE, DATE, TRAINER]
+THE_DAY = [*OCCASION, PRACTICE]
 DETAILS = [
-    *OCCASION,
-    PRACTICE,
+    *THE_DAY,
     Field("issuer", "Issued by", hint="The school or course."),
     Field("valid_months", "Certificates last (months)", "whole", "Left empty, they do not expire."),
+    Field("hours", "Hours of professional development", "number", "Printed on certificates."),
     Field("next_steps", "Next steps for those who do not pass", "long"),
     Field("allow_missing", "Cases that may be left unscored", "whole", more=True),
     Field("missing_codes", "Entries that mean “not scored”", "list", "Such as NA, 99.", more=True),
@@ -26,8 +27,11 @@ DETAILS = [
     ),
     Field("share_standard", "Show trainees the standard", "tick", "Though it is a test.", more=True),
 ]
-LOGO = Field("logo", "Logo", "upload", "PNG, JPEG or SVG, for reports and certificates.")
-NO_LOGO = Field("no_logo", "Remove the logo", "tick")
+PICTURES = [
+    Field("logo", "Logo", "upload", "PNG, JPEG or SVG, for reports and certificates."),
+    Field("signature", "Signature", "upload", "A picture of the trainer's, for certificates."),
+]
+REMOVALS = {one.name: Field(f"no_{one.name}", f"Remove the {one.name}", "tick") for one in PICTURES}
 ANOTHER_RESIT = Field("another", "Start another resit all the same", "tick")
 TRAINEES = Field(
     "trainees",

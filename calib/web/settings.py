@@ -32,7 +32,7 @@ def details() -> Response:
         text=text,
         seen=editing.version(text),
         roster=rosters.as_text(_roster()),
-        logo=logos.preview(g.folder, standing().settings),
+        pictures={key: logos.preview(g.folder, standing().settings, key) for key in logos.PICTURES},
         cases=listed and cases_text(listed),
         hidden=(g.folder / HIDDEN).exists(),
     )
@@ -49,7 +49,7 @@ def _roster() -> list[Row]:
 def _save() -> str:
     match typed("form"):
         case "details":
-            _save_details()
+            return changed(".details", _save_details())
         case "statement":
             editing.change_settings(g.folder, read(fields.STATEMENT, changed=True), ("statement",))
         case "trainees":
@@ -70,16 +70,23 @@ def _save() -> str:
     return changed(".details", "Saved.")
 
 
-def _save_details() -> None:
-    changes, chosen = read(fields.DETAILS, changed=True), uploads(fields.LOGO.name)[:1]
-    if fields.NO_LOGO.read():
-        changes["logo"] = None
-    for logo in chosen:
-        with at_field(fields.LOGO.name):
-            changes["logo"] = logos.logo_file(logo)
+def _save_details() -> Confirmation:
+    changes, before, files = read(fields.DETAILS, changed=True), standing().settings, {}
+    for key, removal in fields.REMOVALS.items():
+        if removal.read():
+            changes[key] = None
+        for picture in uploads(key)[:1]:
+            with at_field(key):
+                changes[key] = logos.logo_file(picture, key)
+            files[changes[key]] = picture.content
+    warnings = []
+    if before.signature and before.trainer and "trainer" in changes and "signature" not in changes:
+        changes["signature"] = None
+        warnings.append("The signature is removed, since the trainer changed. Add it again if it is theirs.")
     editing.change_settings(g.folder, changes)
-    for logo in chosen:
-        put(g.folder, changes["logo"], logo.content)
+    for name, content in files.items():
+        put(g.folder, name, content)
+    return Confirmation(["Saved."], warnings)
 
 
 def _save_trainees() -> Confirmation:

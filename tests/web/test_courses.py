@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import calib
@@ -12,7 +13,7 @@ from calib.report.pdf import Printed
 from calib.session.folder import open_session
 from tests.archive.tampering import run_and_seal
 from tests.sessions import par_session, rater
-from tests.web.pages import SETTINGS, at_fault, click, press, send, text
+from tests.web.pages import SETTINGS, at_fault, click, file, press, send, text
 
 ROSTER = "Name,ID,Email,Group\nAna Silva,A1,ana@example.org,Leeds\nBen Okoro,B2,,York\n"
 
@@ -49,6 +50,25 @@ def test_the_drafts_are_offered_only_when_the_documents_are_current(client, root
     assert "Ben Okoro. The roster has no email" in text(client.get("/sessions/spring/mail"))
     files = zipfile.ZipFile(io.BytesIO(client.get("/sessions/spring/mail/drafts.zip").data)).namelist()
     assert files == ["Ana-Silva.eml", "mail-merge.xlsx", "left-out.txt"]
+
+
+def test_practice_is_started_from_the_form(client, root):
+    send(client, "/new", "new", title="Morning", practice="on")
+    assert open_session(root / "Morning").settings.practice
+
+
+def test_a_signature_and_hours_reach_the_certificate_and_leave_with_the_trainer(client, root):
+    calib.run(course(root), pdf=False)
+    settings, certificate = (
+        "/sessions/spring/settings",
+        "/sessions/spring/trainee/certificate.html?name=Ana Silva",
+    )
+    Image.new("RGB", (40, 20), "navy").save(png := io.BytesIO(), "PNG")
+    send(client, settings, "details", hours="6", signature=file("mine.png", png.getvalue()))
+    page = client.get(certificate).text
+    assert ("6 hours of" in page, '<img class="signature"' in page) == (True, True)
+    assert "signature is removed" in text(send(client, settings, "details", trainer="Dr Other"))
+    assert "<img" not in client.get(certificate).text
 
 
 def test_who_is_qualified(client, sealed):
