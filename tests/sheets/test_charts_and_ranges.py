@@ -210,3 +210,39 @@ def test_children_measured_twice(tmp_path, layout, supervisor, roster):
     rule = "max_tem = 0.6\n" + 'standard = "median"\n' * (not supervisor)
     found = check(tmp_path, f"[index.Weight]\n{rule}[index.Height]\n{rule}", {"scores": tabs}, roster)
     assert (read(found, "Height")[1][..., 0] == given[-4:, :, 2:].transpose(0, 2, 1)).all()
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["one video", "one video each", "videos across", "rows", "declared rows", "tabs", "unknown heading"],
+)
+def test_other_ways_to_lay_out_a_rating_scale(tmp_path, layout):
+    least, greatest, given = ratings(1 if "one video" in layout else 3)
+    ends = ["Von", "Bis"] if "declared" in layout else ["Standard min", "Standard max"]
+    everyone = dict(zip([*ends, *NAMES], [least, greatest, *given], strict=True))
+    rows = {name: [[at + 1, *row] for at, row in enumerate(own)] for name, own in everyone.items()}
+    chart = [[name, *row] for name in rows for row in rows[name]]
+    videos = [f"Video {at + 1}" for at in range(len(least))]
+    down = {
+        name: [[item, *row] for item, row in zip(ITEMS, own.T, strict=True)] for name, own in everyone.items()
+    }
+    tabs = {
+        "one video": [row[1:] for row in wide(ends, (least, greatest), given)],
+        "one video each": {name: [["Item", "Score"], *own] for name, own in down.items()},
+        "videos across": {name: [["Item", *videos], *own] for name, own in down.items()},
+        "tabs": {name: [["Video", *ITEMS], *own] for name, own in rows.items()},
+        "unknown heading": [["Rater", "Interview", *ITEMS], *chart],
+    }.get(layout, [["Rater", "Video", *ITEMS], *chart])
+    said = '[sheet."scores.xlsx"]\ncolumns = { least = "Von", greatest = "Bis" }' * ("Von" in ends)
+    scores, values = read(check(tmp_path, SCALE + declared(ITEMS) + said, {"scores": tabs}), "Scale1")
+    assert (values[:, 0] == given).all()
+    assert (scores.acceptable[:, 0] == [least, greatest]).all()
+
+
+@pytest.mark.parametrize("pair", [("Min", "Max"), ("Von", "Bis")])
+def test_doubtful_rows_beside_the_standard_give_no_verdict(tmp_path, pair):
+    least, greatest, given = ratings(3)
+    everyone = zip(["Standard", *pair, *NAMES], [least, least - (least > 2), greatest, *given], strict=True)
+    rows = [[name, at + 1, *row] for name, own in everyone for at, row in enumerate(own)]
+    found = check(tmp_path, SCALE + declared(ITEMS), {"scores": [["Rater", "Video", *ITEMS], *rows]})
+    assert {one.verdict for one in found.trainees} == {"review"}

@@ -39,7 +39,8 @@ def find_blocks(scope: Scope) -> list[Block]:
     rows = [
         row for row in scope.sheet.rows if not all(cell.blank for cell in row)
     ]  # an array keeps its empty rows
-    named = {name_key(heading) for headings in scope.hint.columns.values() for heading in headings}
+    said = (own for role, own in scope.hint.columns.items() if role not in ("least", "greatest"))
+    named = {name_key(heading) for headings in said for heading in headings}
     declared = (
         at for at, row in enumerate(rows) if filled(row)[1:] and any(name_key(c.text) in named for c in row)
     )

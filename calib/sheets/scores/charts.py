@@ -6,7 +6,7 @@ from dataclasses import replace
 from calib.sheets.cells import Cell, heading_key
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
-from calib.sheets.scores.keys import Keys, Strip, mostly, sample
+from calib.sheets.scores.keys import KeyColumn, Keys, Strip, mostly, sample
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role
 from calib.sheets.table import filled
@@ -71,8 +71,29 @@ def _is_whole_index(named: list[str], scope: Scope) -> bool:
     return not others or len(set(named)) in sizes
 
 
+def is_one_case(block: Block, keys: Keys, scope: Scope, *, chart: bool) -> bool:
+    """No column is headed as the cases, and a rater or one of the index's items tells the rows apart."""
+    roles = {at: key.role for at, key in keys.items()}
+    if Role.CASE in roles.values() or scope.any_index is not None or scope.hint.sealed is not None:
+        return False
+    items = [cell.text for at in roles if roles[at] is Role.ITEM for cell in sample(block, at)]
+    labels = [tuple(row[at].text for at in keys) for row in block.body]
+    told_apart = Role.RATER in roles.values() if chart else mostly(list(map(scope.vocabulary.is_item, items)))
+    return told_apart and len(set(labels)) > 0.75 * len(labels)
+
+
+def unnamed_case(block: Block, keys: Keys, scope: Scope) -> Keys:
+    """Where each rater of a chart has several rows, a column before the items says which case each is."""
+    roles = {key.role for key in keys.values()}
+    at = next((at for at in range(len(block.header)) if at not in keys), 0)
+    heading = block.header[at]
+    if Role.CASE in roles or Role.RATER not in roles or scope.vocabulary.is_item(heading.text):
+        return {}
+    return {} if is_tooth(heading.text) else {at: KeyColumn(Role.CASE, 0, heading)}
+
+
 def only_case(block: Block, at: int, scope: Scope) -> Strip:
-    """A chart with a rater in each row and no column of cases is about one, which its title may name."""
+    """The one case of a table, which its title may name."""
     titles = [cell.text for row in block.titles for cell in filled(row)]
     found = (words.NAMED_CASE.search(text) for text in (*titles, scope.sheet.name or "", scope.sheet.file))
     case = next((named[1] for named in found if named), "1")

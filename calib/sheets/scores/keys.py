@@ -93,7 +93,7 @@ def _strip(block: Block, at: int, role: Role) -> Strip:
     return Strip(role, [row[at] for row in block.body], block.header[at], name.removesuffix(' ("")'))
 
 
-def _shared_keys(block: Block, keys: Keys) -> dict[int, Strip]:
+def shared_keys(block: Block, keys: Keys) -> dict[int, Strip]:
     strips = {at: _strip(block, at, Role.ITEM) for at in sorted(_best(keys, Role.ITEM, block))}
     for role in (Role.INDEX, Role.ROUND, Role.COMPONENT):
         strips |= {at: _strip(block, at, role) for at in _best(keys, role, block)[:1]}
@@ -106,7 +106,7 @@ def _shared_keys(block: Block, keys: Keys) -> dict[int, Strip]:
 
 
 def across_keys(block: Block, keys: Keys, first: int) -> dict[int, Strip]:
-    strips = _shared_keys(block, keys)
+    strips = shared_keys(block, keys)
     if any(strip.role is Role.RATER for strip in strips.values()):
         return strips
     emails = [at for at, cell in enumerate(block.header) if "mail" in heading_key(cell.text)]
@@ -121,7 +121,7 @@ def across_keys(block: Block, keys: Keys, first: int) -> dict[int, Strip]:
 
 
 def down_keys(block: Block, keys: Keys, first: int, scope: Scope) -> dict[int, Strip]:
-    strips = _shared_keys(block, keys)
+    strips = shared_keys(block, keys)
     cases = _best(keys, Role.CASE, block)
     items = [at for at, strip in strips.items() if strip.role is Role.ITEM]
     if cases or items:

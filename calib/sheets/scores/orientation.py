@@ -10,7 +10,7 @@ from calib.sheets.entries import AS_ASKED
 from calib.sheets.roles import patterns
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
-from calib.sheets.scores.charts import item_rows, only_case, with_surfaces
+from calib.sheets.scores.charts import is_one_case, item_rows, only_case, unnamed_case, with_surfaces
 from calib.sheets.scores.keys import (
     SAMPLE,
     Keys,
@@ -20,6 +20,7 @@ from calib.sheets.scores.keys import (
     key_columns,
     mostly,
     sample,
+    shared_keys,
 )
 from calib.sheets.scores.ranges import with_ranges
 from calib.sheets.scores.scope import Scope
@@ -59,9 +60,10 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
         )
     chart = item_rows(block, keys, first, scope)
     across = not chart and _is_across(block, keys, first, scope)
-    if chart and {key.role for key in keys.values()} & {Role.CASE, Role.RATER} == {Role.RATER}:
-        strips = across_keys(block, keys, first) | {-1: only_case(block, first, scope)}
+    if not across and is_one_case(block, keys, scope, chart=bool(chart)):
+        strips = shared_keys(block, keys) | {-1: only_case(block, first, scope)}
     else:
+        keys |= unnamed_case(block, keys, scope) if chart else {}
         strips = across_keys(block, keys, first) if across else down_keys(block, keys, first, scope)
     for at in sorted(keys.keys() - strips.keys()):
         why = AS_ASKED if keys[at].role is Role.GROUP else "another column labels the rows"

@@ -64,18 +64,23 @@ def _worded(block: Block, headings: list[str], scope: Scope) -> tuple[int, int] 
     free = [at for at, cell in enumerate(leaf) if not scope.declared(cell.text)]
     ends = [at for at in free if any(end.search(headings[at]) for end in ENDS.values())][:20]
     for low, high in permutations(ends, 2):
-        rests = [end.subn(" ", headings[at]) for at, end in zip((low, high), ENDS.values(), strict=True)]
-        rest, other = (" ".join(FILLER.sub(" ", text).split()) for text, _ in rests)
-        if rest != other or not all(found for _, found in rests):
-            continue
-        rest = scope.vocabulary.parse(rest).rest
-        if scope.names_standard(rest) or any(
-            ACCEPTABLE.fullmatch(word) or scope.names_standard(word) for word in rest.split()
+        rest = shared_words(headings[low], headings[high], scope)
+        if rest is not None and (
+            is_about_standard(rest, scope) if rest else _is_bare_range(block, low, high, scope)
         ):
             return low, high
-        if not rest and _is_bare_range(block, low, high, scope):
-            return low, high
     return None
+
+
+def shared_words(low: str, high: str, scope: Scope) -> str | None:
+    """What else two headings say, if they differ only in being the least and the greatest."""
+    rests = [end.subn(" ", heading_key(text)) for text, end in zip((low, high), ENDS.values(), strict=True)]
+    rest, other = (" ".join(FILLER.sub(" ", text).split()) for text, _ in rests)
+    return scope.vocabulary.parse(rest).rest if rest == other and all(found for _, found in rests) else None
+
+
+def is_about_standard(text: str, scope: Scope) -> bool:
+    return any(ACCEPTABLE.fullmatch(word) or scope.names_standard(word) for word in (text, *text.split()))
 
 
 def _is_bare_range(block: Block, low: int, high: int, scope: Scope) -> bool:
@@ -140,7 +145,7 @@ def _joined(block: Block, low: int, high: int, scope: Scope) -> Block:
         return [own if at == low else cell for at, cell in enumerate(row) if at not in gone]
 
     def scored(row: Row) -> Row:
-        own = _range_cell(row[low], row[high], None if single is None else row[single])
+        own = range_cell(row[low], row[high], None if single is None else row[single])
         return [own if at == low else cell for at, cell in enumerate(row) if at not in gone]
 
     return replace(
@@ -152,7 +157,7 @@ def _joined(block: Block, low: int, high: int, scope: Scope) -> Block:
     )
 
 
-def _range_cell(low: Cell, high: Cell, single: Cell | None) -> Cell:
+def range_cell(low: Cell, high: Cell, single: Cell | None) -> Cell:
     if low.blank and high.blank:
         return low if single is None else single
     for end in (low, high):

@@ -27,6 +27,7 @@ from calib.sheets.scores.indexing import find_indices
 from calib.sheets.scores.labels import Vocabulary
 from calib.sheets.scores.orientation import orient
 from calib.sheets.scores.owners import Part, find_owners, standards_items
+from calib.sheets.scores.range_lines import with_range_lines
 from calib.sheets.scores.raters import RaterLine, rater_lines
 from calib.sheets.scores.room import CASE, ITEM, TRAINEE, RoomTable
 from calib.sheets.scores.scope import Scope
@@ -76,7 +77,7 @@ def read_scores(
     parts = [part for in_file in by_file.values() for part in find_owners(in_file, headings)]
     find_indices(parts)
     items: dict[str, str] = {}
-    lines = [rater_lines(part, items) for part in parts]
+    lines = with_range_lines([rater_lines(part, items) for part in parts])
     by_index: dict[str, list[RaterLine]] = defaultdict(list)
     for line in chain(*lines):
         by_index[line.index].append(line)

@@ -9,13 +9,11 @@ from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores.labels import DOUBTFUL, SURE, standard_strength
-from calib.sheets.scores.ranges import way_to_declare
+from calib.sheets.scores.range_lines import doubt_range
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable
-from calib.sheets.summaries import is_summary
 
 NEARLY_ALL = 0.8
-FEWEST_SPANS = 6
 
 
 def find_standard(room: RoomTable) -> None:
@@ -63,7 +61,7 @@ def _share_unrelated(room: RoomTable, standard: list[int], raters: list[int]) ->
 
 def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
     """Once the raters are known."""
-    yield from _doubt_range(room)
+    yield from doubt_range(room)
     rows, raters = room.rows(STANDARD), room.rows(TRAINEE)
     line = room.lines[rows[0]] if rows else None
     if (
@@ -91,29 +89,3 @@ def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
     ways += scope.ways_to_leave_out(line.name, line.part.owner)
     question = f'Is "{line.name}" the standard? {why}'
     yield Doubt("standard", line.name, question, [line.label, *line.cells], ways, None, (line.index,))
-
-
-def _doubt_range(room: RoomTable) -> Iterator[Doubt]:
-    """Two columns next to a standard of items, which always enclose it, may be its acceptable range."""
-    scope, has_items = room.scope, any(slot[1] for slot in room.slots)
-    for at in room.rows(STANDARD) if has_items and scope.any_index is None else ():
-        for low, high in ((at + 1, at + 2), (at - 1, at + 1), (at - 2, at - 1)):
-            pair = room.lines[max(low, 0) : high + 1 : high - low]
-            if low < 0 or not pair[1:] or not all(_is_unknown(one, room.lines[at], room) for one in pair):
-                continue
-            least, standard, greatest = room.values[[low, at, high]]
-            if (least < greatest).sum() >= FEWEST_SPANS and not (
-                (standard < least) | (standard > greatest)
-            ).any():
-                names, own = [one.name for one in pair], pair[0].part.scope
-                question = f'Are "{names[0]}" and "{names[1]}" the least and greatest acceptable score?'
-                ways = (way_to_declare(names[0], names[1], own), *own.ways("trainees", names))
-                why = "The standard always lies between them."
-                labels = [one.label for one in pair]
-                yield Doubt("standard", names[0], f"{question} {why}", labels, ways, None, (pair[0].index,))
-
-
-def _is_unknown(line: RaterLine, standard: RaterLine, room: RoomTable) -> bool:
-    beside = line.part is standard.part and line.label.row == standard.label.row and line.role != STANDARD
-    beside &= line.role == TRAINEE or not is_summary(line.name)
-    return beside and not (room.listed(line.name) or line.part.scope.is_declared_trainee(line.name))
