@@ -4,10 +4,13 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
+import stat
 import sys
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
@@ -17,6 +20,8 @@ from calib.errors import InputError
 
 PARTIAL_SUFFIX = ".calib-partial"
 LONGEST_NAME_BYTES = 60  # leaves room under Windows' 260 characters for a path
+HELD = (5, 32, 33)  # Windows' codes: access denied, sharing violation and lock violation
+PAUSES = [0.01 * 2**step for step in range(9)]  # five seconds in all
 
 
 def bundled(folder: str) -> Path:
@@ -42,18 +47,57 @@ def write_whole(path: Path, content: bytes | str, *, mode: int = 0o666) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _patiently(lambda: partial.replace(path))
     except OSError as error:
         raise cannot_change(path, error) from error
     finally:
-        if partial.exists():
+        with suppress(OSError):  # it must not hide why the writing failed
             partial.unlink()
+
+
+def remove(path: Path) -> None:
+    """Delete a file, if it is there."""
+    try:
+        _patiently(lambda: path.unlink(missing_ok=True))
+    except OSError as error:
+        raise cannot_change(path, error) from error
+
+
+def remove_folder(path: Path) -> None:
+    try:
+        if sys.platform == "win32":  # sync clients mark folders as read-only, which Windows will not delete
+            for folder, _, _ in os.walk(path):
+                Path(folder).chmod(stat.S_IWRITE)
+        _patiently(lambda: shutil.rmtree(path))
+    except OSError as error:
+        raise cannot_change(path, error) from error
+
+
+def move(source: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _patiently(lambda: source.rename(target))
+    except OSError as error:
+        raise cannot_change(source, error) from error
+
+
+def _patiently(change: Callable[[], object]) -> None:
+    """Windows refuses while any program has the file open, as virus scanners and sync clients briefly do."""
+    for pause in PAUSES:
+        try:
+            change()
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in HELD:
+                raise
+        time.sleep(pause)
+    change()
 
 
 def clear_partials(path: Path) -> None:
     """Remove what a killed `write_whole` of `path` left behind. Hold the lock that its writers take."""
     for partial in path.parent.glob(f"{_partial_prefix(path)}*{PARTIAL_SUFFIX}"):
-        partial.unlink()
+        remove(partial)
 
 
 def _partial_prefix(path: Path) -> str:

@@ -15,7 +15,7 @@ from calib.day.scoring.plan import RoomPlan
 from calib.day.scoring.slips import slips_page
 from calib.day.scoring.state import RoomState, changing_state, claim_serving, new_token, read_state
 from calib.errors import InputError
-from calib.files import cannot_change
+from calib.files import remove
 from calib.remedies import TakeStep, UseOption, UseSetting
 from calib.room.server import RoomServer, address_of, listen
 from calib.session.assessment import assess
@@ -149,10 +149,7 @@ def reopen_sheet(session: Path | str, trainee: str, *, by: str, reason: str) -> 
                 problem = f"Entry {entry.number} of the log rests on this sheet."
                 raise InputError(problem, "Withdraw it first.", TakeStep("undo", str(entry.number)))
         Journal(folder, attendee.key).add(reopened=True)
-        try:
-            (folder / attendee.sheet).unlink()
-        except OSError as error:
-            raise cannot_change(folder / attendee.sheet, error) from error
+        remove(folder / attendee.sheet)
     return read_log(folder).entries[-1]
 
 

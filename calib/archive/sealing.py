@@ -16,7 +16,7 @@ from calib.archive.verifying import verify_archive
 from calib.day.output import Output
 from calib.day.run import RUN_AGAIN, as_last_run
 from calib.errors import InputError
-from calib.files import clear_partials, data_home, locked, sha256, write_whole
+from calib.files import clear_partials, data_home, locked, remove, sha256, write_whole
 from calib.remedies import TakeStep
 from calib.session.log import LogEntry
 from calib.session.record.keeping import appending
@@ -64,7 +64,7 @@ def deposit(records: Path, out: Path, content: bytes, seal: SealRecord) -> LogEn
         try:
             write_whole(out, content)
         except InputError:
-            (records / PENDING).unlink()  # it may name a place that cannot even be read
+            remove(records / PENDING)  # it may name a place that cannot even be read
             raise
     return entry
 
@@ -95,7 +95,7 @@ def settle(records: Path) -> Path | None:
 
 
 def finish(records: Path) -> None:
-    (records / PENDING).unlink(missing_ok=True)
+    remove(records / PENDING)
 
 
 CONFIDENTIAL = (

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from calib.errors import InputError
-from calib.files import PARTIAL_SUFFIX, cannot_change, locked, sha256, write_whole
+from calib.files import PARTIAL_SUFFIX, locked, remove, sha256, write_whole
 from calib.progress import Progress
 from calib.remedies import UseOption
 from calib.report.pdf import pdf_source, print_many
@@ -94,10 +94,7 @@ class Output:
 
     def _delete(self, name: str) -> None:
         path = self.folder / name
-        try:
-            path.unlink(missing_ok=True)
-        except OSError as error:
-            raise cannot_change(path, error) from error
+        remove(path)
         with contextlib.suppress(OSError):  # it stays if it holds anything else
             if path.parent != self.folder:
                 path.parent.rmdir()
@@ -144,7 +141,7 @@ def writing(folder: Path) -> Iterator[Output]:
         # A killed run may have left a temporary file beside any of its files.
         for parent in {(folder / name).parent for name in output.manifest.files}:
             for partial in parent.glob(f".*{PARTIAL_SUFFIX}"):
-                partial.unlink()
+                remove(partial)
         try:
             yield output
         finally:

@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from calib import wording
-from calib.files import bundled, write_whole
+from calib.files import bundled, remove, write_whole
 from calib.report.pdf import print_pdf
 
 FILTERS = {
@@ -78,7 +78,7 @@ def write_report(folder: Path, stem: str, html: str, *, pdf: bool = True) -> Wri
     problem = printed and printed.problem(pdf_path.name)
     notes = [problem] if problem else []
     if printed is None or printed.content is None:
-        pdf_path.unlink(missing_ok=True)
+        remove(pdf_path)
         return Written([html_path], notes)
     write_whole(pdf_path, printed.content)
     return Written([html_path, pdf_path], notes)

@@ -1,10 +1,9 @@
 """Deleting analyses, and the files that were added for them."""
 
-import shutil
 from pathlib import Path
 
 from calib.errors import InputError
-from calib.files import cannot_change
+from calib.files import remove, remove_folder
 from calib.workspace.analyses import Analyses, Analysis
 
 
@@ -37,10 +36,7 @@ def _refuse_if_in_use(analyses: Analyses, key: str) -> None:
 
 
 def _remove(path: Path) -> None:
-    try:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_change(path, error) from error
+    if path.is_dir() and not path.is_symlink():
+        remove_folder(path)
+    else:
+        remove(path)

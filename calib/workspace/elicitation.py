@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from calib.analyses.priors.questionnaire_page import choices
 from calib.analyses.priors.report import Roulette, roulette
 from calib.errors import InputError
-from calib.files import locked, write_whole
+from calib.files import locked, remove, write_whole
 from calib.report.charts import HALF
 from calib.sheets.cells import name_key
 from calib.sheets.writing import workbook_bytes
@@ -107,7 +107,7 @@ class Questions:
             if question.answers:
                 write_whole(folder / ROULETTE_SHEET, question.sheet())
             else:
-                (folder / ROULETTE_SHEET).unlink(missing_ok=True)
+                remove(folder / ROULETTE_SHEET)
 
 
 def _grouped(value: float) -> str:

@@ -13,7 +13,7 @@ from calib.archive.keys import PublicKey, agreed_keys, supplied_keys
 from calib.archive.register.importing import Imported
 from calib.archive.verification import DocumentCheck, Verification
 from calib.errors import InputError
-from calib.files import sha256, write_whole
+from calib.files import remove, sha256, write_whole
 from calib.report.pages import report_page
 from calib.workspace.analyses import numbered_folder
 from calib.workspace.downloads import Download, printed
@@ -60,7 +60,7 @@ class Audit:
         except InputError as error:
             raise InputError(error.problem, error.remedy) from error
         finally:
-            path.unlink()
+            remove(path)
 
     def set_signer(self, signers: Sequence[str]) -> None:
         if signers:

@@ -8,7 +8,7 @@ from calib.workspace.downloads import Download, zipped
 
 
 def mail_drafts(folder: Path, *, links: bool) -> Download:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         mailing = draft_mail(folder, scratch, links=links)
         files = [*(one.file for one in mailing.drafts), mailing.merge_list]
         contents = [Download(file.name, file.read_bytes()) for file in files]

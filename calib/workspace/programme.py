@@ -8,7 +8,7 @@ from markupsafe import Markup
 from calib import strict_json
 from calib.api.archive import programme
 from calib.archive.programme.report import page, section
-from calib.files import write_whole
+from calib.files import remove, write_whole
 from calib.progress import Progress
 from calib.report.pages import write_report
 
@@ -22,7 +22,7 @@ class KeptProgramme:
 
     def make(self, courses: Path, signer: str | None, progress: Progress) -> list[str]:
         """The section comes last, as the mark that the rest is whole. Returns any trouble with the PDF."""
-        (self.folder / SECTION).unlink(missing_ok=True)
+        remove(self.folder / SECTION)
         found = programme(courses, signer=signer, progress=progress)
         progress("Writing the report", 0, 0)
         write_whole(self.folder / "programme.json", strict_json.dumps(found.to_json()))

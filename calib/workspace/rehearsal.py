@@ -48,7 +48,7 @@ def scratch_copy(now: Standing) -> Iterator[Path]:
     def ignored(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if not needed(Path(parent, name))]
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch, now.folder.name)
         try:
             shutil.copytree(now.folder, copy, ignore=ignored, ignore_dangling_symlinks=True)

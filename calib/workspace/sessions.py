@@ -242,7 +242,7 @@ class Workspace:
 
 @contextmanager
 def _roster_file(roster: Sequence[Row]) -> Iterator[Path | None]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         file = Path(scratch, "roster.xlsx")
         file.write_bytes(roster_workbook(roster))
         yield file if roster else None

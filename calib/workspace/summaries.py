@@ -7,7 +7,7 @@ from pathlib import Path
 
 from calib.day.examples import is_session
 from calib.errors import InputError
-from calib.files import write_whole
+from calib.files import remove, write_whole
 from calib.session.dates import refuse_impossible
 from calib.session.log import read_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
@@ -35,7 +35,7 @@ def written_settings(folder: Path) -> Settings | None:
 
 
 def hide(folder: Path, hidden: bool) -> None:
-    write_whole(folder / HIDDEN, b"") if hidden else (folder / HIDDEN).unlink(missing_ok=True)
+    write_whole(folder / HIDDEN, b"") if hidden else remove(folder / HIDDEN)
 
 
 def summary(key: str, folder: Path) -> Listed:

@@ -13,7 +13,7 @@ from pathvalidate import sanitize_filename
 
 from calib.day.new import STANDARD_FILE
 from calib.errors import InputError
-from calib.files import cannot_change, locked, sha256, write_whole
+from calib.files import locked, move, remove, sha256, write_whole
 from calib.session.folder import open_session, walk_session
 from calib.session.gathering import ignored_tabs
 from calib.session.places import OUTPUT
@@ -172,22 +172,22 @@ def settle(folder: Path, held: str, choice: Literal["replace", "both", "discard"
     with editing(folder):
         file = _held(folder, WAITING, held)
         if choice == "discard":
-            _move(file.path, _aside(folder, file.name))
+            move(file.path, _aside(folder, file.name))
         elif choice == "both":
             # In a folder of its own, because a changed file name could be read as another trainee's.
             name = file.name.removeprefix(f"{SHEETS}/")
             places = (folder / SHEETS / (f"{SHEETS}/" * depth) / name for depth in itertools.count())
-            _move(file.path, next(place for place in places if not place.exists()))
+            move(file.path, next(place for place in places if not place.exists()))
         else:
             _put(folder, file.name, file.path.read_bytes())
-            file.path.unlink()
+            remove(file.path)
     return file.name
 
 
 def set_aside(folder: Path, name: str) -> str:
     """Returns its ID as a held file."""
     with editing(folder):
-        _move(input_file(folder, name), aside := _aside(folder, name))
+        move(input_file(folder, name), aside := _aside(folder, name))
     return aside.relative_to(folder / SET_ASIDE).parts[0]
 
 
@@ -196,7 +196,7 @@ def bring_back(folder: Path, held: str) -> bool:
     with editing(folder):
         file = _held(folder, SET_ASIDE, held)
         taken = (folder / file.name).exists()
-        _move(file.path, folder / WAITING / held / file.name if taken else folder / file.name)
+        move(file.path, folder / WAITING / held / file.name if taken else folder / file.name)
     return not taken
 
 
@@ -228,11 +228,3 @@ def _held(folder: Path, where: str, held: str) -> Held:
 
 def _aside(folder: Path, name: str) -> Path:
     return folder / SET_ASIDE / f"{datetime.datetime.now():%Y-%m-%d %H.%M.%S.%f}" / name
-
-
-def _move(source: Path, target: Path) -> None:
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
-    except OSError as error:
-        raise cannot_change(source, error) from error

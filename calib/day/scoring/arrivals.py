@@ -9,7 +9,7 @@ import tomlkit
 from calib.day.new import ROSTER_FILE, roster_workbook
 from calib.day.scoring.handing_in import put_on_record
 from calib.errors import InputError
-from calib.files import locked, write_whole
+from calib.files import locked, remove, write_whole
 from calib.session.folder import Session, in_session, open_session, said_of_roster
 from calib.session.gathering import gather
 from calib.session.people import People
@@ -46,7 +46,7 @@ def add_person(folder: Path, name: str, id: str | None) -> None:
         write_whole(folder / ROSTER_FILE, content)
         write_whole(folder / SETTINGS_FILE, _settings(session, declared))
         if old and not (folder / old).samefile(folder / ROSTER_FILE):
-            (folder / old).unlink()  # left in place, it would be read as a score sheet
+            remove(folder / old)  # left in place, it would be read as a score sheet
         put_on_record(folder)
 
 

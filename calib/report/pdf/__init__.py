@@ -18,7 +18,7 @@ ENGINES: tuple[Engine, ...] = get_args(Engine)
 CHOICE = "CALIB_PDF_ENGINE"  # in the environment, so that jobs in other processes follow it
 ADD_PLUTOPRINT = 'Install calib again with PlutoPrint, as pip install ".[fast]"'
 ADD_PANGO = {
-    "darwin": "run brew install weasyprint, and set DYLD_FALLBACK_LIBRARY_PATH to Homebrew's lib folder",
+    "darwin": "run brew install weasyprint",
     "linux": "run sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (on Fedora, pango)",
 }
 WORTH_SPREADING = 150  # PlutoPrint makes so many PDFs in the time that other processes take to start

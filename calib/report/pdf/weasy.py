@@ -3,10 +3,16 @@
 import contextlib
 import gc
 import logging
+import os
+import platform
 import sys
 from logging.handlers import BufferingHandler
 
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
+
+if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
+    # Only Homebrew's own Python looks in its folder. ctypes reads this each time it looks for a library.
+    os.environ.setdefault("DYLD_FALLBACK_LIBRARY_PATH", "/opt/homebrew/lib:/usr/local/lib:/usr/lib")
 
 with contextlib.redirect_stdout(None):  # without Pango it prints advice, which would spoil --json
     import weasyprint

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from calib.errors import InputError
-from calib.files import PARTIAL_SUFFIX, clear_partials, locked, sha256, write_whole
+from calib.files import PARTIAL_SUFFIX, clear_partials, locked, remove, sha256, write_whole
 from calib.remedies import TakeStep
 from calib.session.log import FORMAT, LOG_FILE, Log, LogEntry, intact_entries, parse_log, read_log
 from calib.session.places import HISTORY, OUTPUT, OUTPUT_MANIFEST
@@ -62,7 +62,7 @@ def _store(folder: Path, log: Log) -> None:
         # Replacing the file keeps every earlier byte, and cannot leave half a line.
         write_whole(path, log.content)
     for partial in (folder / COPIES).glob(f".*{PARTIAL_SUFFIX}"):
-        partial.unlink()
+        remove(partial)
     numbers = {entry.hash[:16]: entry.number for entry in log.entries}
     copied = max((numbers.get(digest, 0) for digest in _copies(folder).values()), default=0)
     if lines := log.content.strip().splitlines()[copied:]:

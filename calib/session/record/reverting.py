@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 
 from calib.errors import InputError
-from calib.files import cannot_change, sha256, write_whole
+from calib.files import remove, sha256, write_whole
 from calib.remedies import TakeStep
 from calib.session.folder import history_name, inside, open_session
 from calib.session.log import Log, LogEntry
@@ -31,7 +31,7 @@ def revert(folder: Path, log: Log, edit: LogEntry) -> list[LogEntry]:
     with suppress(InputError):
         # A file that the change brought in goes, unless the earlier settings leave it unread anyway.
         for name in (n for n in open_session(folder).files if n in wanted and wanted[n] is None):
-            _remove(folder / name)
+            remove(folder / name)
         entries += keep_inputs(replace(open_session(folder), log=log.extended(entries)))
     return entries
 
@@ -81,13 +81,6 @@ def _kept(folder: Path, name: str, digest: str | None) -> bytes | None:
     if not path.is_file() or sha256(content := path.read_bytes()) != digest:
         raise InputError(f"The history has lost a version of {name}.", "Change the file itself instead.")
     return content
-
-
-def _remove(path: Path) -> None:
-    try:
-        path.unlink()
-    except OSError as error:
-        raise cannot_change(path, error) from error
 
 
 def _changed_again(what: str, edit: LogEntry) -> InputError:
