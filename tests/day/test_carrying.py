@@ -180,3 +180,11 @@ def test_a_signature_stays_with_its_trainer(signed, tmp_path, start):
     assert not (tmp_path / "other" / "sign.png").exists()
     with pytest.raises(calib.InputError, match="that of Dr Lead"):
         calib.run(signed, trainer="Dr Other")
+
+
+@pytest.mark.parametrize("protocol", ["caries", "anthropometry", "rating-scale"])
+def test_a_protocol_is_carried_whole(tmp_path, protocol):
+    calib.new_session(tmp_path / "old", protocol=protocol, pdf=False)
+    calib.new_like(tmp_path / "next", tmp_path / "old", pdf=False)
+    old, new = (current_blanks(tmp_path / name) for name in ("old", "next"))
+    assert (new.settings.index, new.forms) == (old.settings.index, old.forms)
