@@ -8,6 +8,7 @@ from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
 from calib.archive.differences import ABSENT, Difference, differences, in_words
+from calib.archive.misreadings import read_otherwise
 from calib.archive.rules import SealedRules
 from calib.archive.sealed_roles import first_release_roles, unread_files
 from calib.archive.software import is_this_calib
@@ -126,6 +127,7 @@ def rejudged(contents: Contents) -> Assessment:
         _session(contents, contents.parsed(RULES, SealedRules).to_settings()),
         skipped=unread_files(sealed),
         sealed_sheets=first_release_roles(sealed) if first_release else None,
+        first_read=frozenset(contents.inputs if first_release else ()),
     )
     return assess(as_sealed)
 
@@ -148,6 +150,7 @@ def _results(contents: Contents, same_calib: bool) -> Iterator[Remark]:
     if sorted(names[0]) != sorted(names[1]):
         others = listing(sorted({*names[0]} ^ {*names[1]}), 8) or "someone is there twice"
         yield f"The results and the sheets have different trainees: {others}.", True
+    yield from read_otherwise(rejudged(contents))
     for key in ("findings", "dismissed_findings"):
         if _facts(sealed.get(key)) != _facts(fresh[key]):
             yield f"The sealed {key.replace('_', ' ')} are not those that this calib finds.", same_calib

@@ -2,21 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
 from calib.errors import InputError
 from calib.remedies import UseSetting
-from calib.session.asking.questions import ask, hold, let_through
+from calib.session.asking.first_reading import as_first_read, respelt, undisturbed_rulings
+from calib.session.asking.questions import ask, changed_by_reading, hold, let_through, outlived
 from calib.session.findings import Finding
 from calib.session.folder import Session
+from calib.session.frame import IndexScores
 from calib.session.gathering import Gathered, gather
-from calib.session.log import Log
-from calib.session.people import People, Trainee, resembling
+from calib.session.log import Log, LogEntry
+from calib.session.people import Trainee, resembling
 from calib.session.record.certificates import certified
 from calib.session.results import Assessment, IndexResult
 from calib.session.scores import read_index
 from calib.session.verdicts import assess_index
+from calib.sheets.roles.doubts import Doubt
 from calib.wording import listing
 
 Results = dict[Trainee, dict[str, IndexResult]]
@@ -31,6 +35,36 @@ def assess(session: Session) -> Assessment:
             file=str(session.path),
         )
     dismissed = {entry.finding or "": entry for entry in session.log.in_force("dismiss")}
+    scores, results, findings = _judged(session, gathered, dismissed)
+    doubts, once_fitted = _since_first_release(session, gathered, results, dismissed)
+    gathered = replace(gathered, doubts=[*doubts, *gathered.doubts])
+    findings += ask(session, gathered, results, findings, dismissed)
+    about_names = _unlisted(gathered) if session.settings.roster else _similar_names(results)
+    for finding in about_names:
+        holds = (
+            finding.kind == "unlisted" and finding.id not in dismissed and not let_through(session, finding)
+        )
+        findings.append(replace(finding, holds=holds, dismissal=dismissed.get(finding.id)))
+        if holds:
+            hold(results[gathered.people.named(finding.trainee or "")])
+    _apply_rulings(results, session.log, gathered, once_fitted)
+
+    in_order = {
+        trainee: {name: results[trainee][name] for name in gathered.papers if name in results[trainee]}
+        for trainee in gathered.people.everyone
+    }
+    trainees = certified(session, gathered.people, in_order)
+    findings.sort(key=lambda finding: not finding.holds)
+    indices = {name: papers.index for name, papers in gathered.papers.items()}
+    return Assessment(
+        session, indices, trainees, findings, gathered.sheets, gathered.standards, scores, gathered.people
+    )
+
+
+def _judged(
+    session: Session, gathered: Gathered, dismissed: dict[str, LogEntry]
+) -> tuple[dict[str, IndexScores], Results, list[Finding]]:
+    """By the scores alone, before any question or ruling."""
     scores = {name: read for name, papers in gathered.papers.items() if (read := read_index(papers))}
     results: Results = defaultdict(dict)
     findings: list[Finding] = []
@@ -43,27 +77,32 @@ def assess(session: Session) -> Assessment:
             for trainee, result in by_trainee.items():
                 results[trainee][name] = result
     findings += _add_absent(results, gathered, session.settings.method_version)
-    findings += ask(session, gathered, results, findings, dismissed)
-    about_names = _unlisted(gathered) if session.settings.roster else _similar_names(results)
-    for finding in about_names:
-        holds = (
-            finding.kind == "unlisted" and finding.id not in dismissed and not let_through(session, finding)
-        )
-        findings.append(replace(finding, holds=holds, dismissal=dismissed.get(finding.id)))
-        if holds:
-            hold(results[gathered.people.named(finding.trainee or "")])
-    _apply_rulings(results, session.log, gathered.people)
+    return scores, results, findings
 
-    in_order = {
-        trainee: {name: results[trainee][name] for name in gathered.papers if name in results[trainee]}
-        for trainee in gathered.people.everyone
-    }
-    trainees = certified(session, gathered.people, in_order)
-    findings.sort(key=lambda finding: not finding.holds)
-    indices = {name: papers.index for name, papers in gathered.papers.items()}
-    return Assessment(
-        session, indices, trainees, findings, gathered.sheets, gathered.standards, scores, gathered.people
-    )
+
+def _since_first_release(
+    session: Session, gathered: Gathered, results: Results, dismissed: dict[str, LogEntry]
+) -> tuple[list[Doubt], list[LogEntry]]:
+    """Questions about what calib now reads otherwise, and the rulings that fitted the earlier reading."""
+    earlier: Results = {}
+    bases: set[tuple[str, str, str]] = set()
+    if gathered.reread:
+        with suppress(InputError):  # the session has moved on too far, so everyone is asked about
+            then = as_first_read(session)
+            papers = (read := gather(then)).papers
+            earlier = _judged(then, read, dismissed)[1]
+            # A ruling's basis leaves out scores that came twice, so their files must be as they were too.
+            bases = {
+                (one.name, name, earlier[one][name].basis)
+                for name in papers
+                for one, paper in papers[name].trainees.items()
+                if name in earlier[one]
+                and all(cell.file in then.first_read for cells in paper.cells.values() for cell in cells)
+            }
+    doubts = list(changed_by_reading(gathered, earlier, results)) if gathered.reread else []
+    fitted = [one for one in session.log.in_force("ruling") if (one.trainee, one.index, one.basis) in bases]
+    others = [one for one in undisturbed_rulings(session) if one not in fitted]
+    return [*doubts, *outlived(others, gathered, results)], [*fitted, *others]
 
 
 def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:
@@ -124,16 +163,21 @@ def _similar_names(results: Results) -> Iterator[Finding]:
                 )
 
 
-def _apply_rulings(results: Results, log: Log, people: People) -> None:
-    """A ruling stands only on the scores and the computed verdict on which it was made."""
+def _apply_rulings(results: Results, log: Log, gathered: Gathered, once_fitted: list[LogEntry]) -> None:
+    """A ruling stands only on the scores and the computed verdict on which it was made.
+
+    One that `once_fitted` stands too, since no score has changed: only calib has.
+    """
     latest = {}
     for entry in log.in_force("ruling"):
-        trainee = people.find(entry.trainee or "")
+        trainee = gathered.people.find(respelt(entry, gathered.reread).trainee or "")
         if trainee is None or entry.index not in results[trainee]:
+            if entry in once_fitted:
+                continue  # a question says that they are gone
             raise entry.no_longer_fits(f"{entry.trainee} has no {entry.index} result")
         latest[trainee, entry.index] = entry
     for (trainee, name), entry in latest.items():
         result = results[trainee][name]
-        if entry.basis != result.basis:
+        if entry.basis != result.basis and entry not in once_fitted:
             raise entry.no_longer_fits("the scores or the computed verdict have changed since the ruling")
         results[trainee][name] = replace(result, ruling=entry)

@@ -21,7 +21,7 @@ from calib.session.record.keeping import whole_log
 from calib.session.settings import SETTINGS_FILE, Settings, parse_settings
 from calib.sheets.cells import name_key
 from calib.sheets.entries import AS_ASKED
-from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content
+from calib.sheets.grids import SUFFIXES, is_sheet_file, read_content, read_sheets
 from calib.sheets.roster import Person, read_roster
 from calib.wording import listing
 
@@ -49,6 +49,7 @@ class Session:
     archived: Mapping[str, bytes] | None = None  # stands in for the folder of the history
     # In an archive of the first release: what each file and tab was read as, as declarations.
     sealed_sheets: Mapping[tuple[str, str | None], Mapping[str, Any]] | None = None
+    first_read: frozenset[str] = frozenset()  # files whose cells are taken as the first release saw them
 
     @property
     def folder(self) -> Path:
@@ -64,7 +65,15 @@ class Session:
     @cached_property
     def roster(self) -> list[Person]:
         name, said = self.settings.roster, {"sealed": self.sealed_sheets is not None}
-        return read_roster(name, self.named(name), said_of_roster(self.settings) | said) if name else []
+        if not name:
+            return []
+        content, said = self.named(name), said_of_roster(self.settings) | said
+        earlier = (
+            read_sheets(name, name, content, first_release=True)
+            if in_session(name) in self.first_read
+            else []
+        )
+        return read_roster(earlier[0], said=said) if len(earlier) == 1 else read_roster(name, content, said)
 
     def named(self, name: str) -> bytes:
         """The content of a file that the settings name."""
@@ -244,7 +253,7 @@ def _survey(
             continue
         if name.casefold().startswith(f"{CASES}/") and file.suffix.lower() in MEDIA_TYPES:
             continue
-        if _ignored(name, settings):
+        if is_ignored(name, settings):
             skipped[name] = AS_ASKED
         elif is_sheet_file(file):
             sheets.append(name)
@@ -253,7 +262,7 @@ def _survey(
     return named, sheets, skipped
 
 
-def _ignored(name: str, settings: Settings) -> bool:
+def is_ignored(name: str, settings: Settings) -> bool:
     path = PurePosixPath(_composed(name).casefold())
     forms = [path.name, *map(str, (path, *path.parents[:-1]))]
     patterns = [_composed(in_session(pattern)).casefold() for pattern in settings.ignore]

@@ -1,7 +1,7 @@
 """From a session's files to each rater's cells, with the logged corrections laid over them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
@@ -9,6 +9,13 @@ from typing import Any, NamedTuple
 from calib.errors import InputError
 from calib.files import sha256
 from calib.remedies import UseSetting
+from calib.session.asking.first_reading import (
+    EMPTY_DUPLICATE,
+    Reread,
+    files_of_first_release,
+    rereads,
+    respelt,
+)
 from calib.session.folder import Session
 from calib.session.indices import Index
 from calib.session.joint import sheet_words
@@ -46,13 +53,19 @@ class Paper:
     corrected: set[Spot] = field(default_factory=set)
     uncorrected: dict[Spot, list[Cell]] = field(default_factory=dict)  # what the sheets hold at those
     final_totals: set[Spot] = field(default_factory=set)  # corrected totals, which overrule components
+    passed_over: list[Cell] = field(default_factory=list)  # empty cells at a spot that has another
 
     def add(self, spot: Spot, cell: Cell) -> None:
         """An empty cell is no claim on a score. It only keeps the place until a filled one comes."""
         cells = self.cells.get(spot)
-        if not cells or (cells[0].blank and not cell.blank):
+        if not cells:
             self.cells[spot] = [cell]
-        elif not cell.blank:
+        elif cell.blank:
+            self.passed_over.append(cell)
+        elif cells[0].blank:
+            self.passed_over.append(cells[0])
+            self.cells[spot] = [cell]
+        else:
             cells.append(cell)
 
     def filled(self) -> list[Spot]:
@@ -105,6 +118,7 @@ class Gathered:
     sheets: list[SheetReading]
     doubts: list[Doubt]
     standards: dict[str, str]  # the name under which each index's standard was found
+    reread: list[Reread]  # what the first release, which logged these files, saw otherwise
 
     def named(self, typed: str | None) -> Papers:
         """The index that a user means. They need not say if there is only one."""
@@ -118,7 +132,13 @@ class Gathered:
 
 def gather(session: Session) -> Gathered:
     settings, indices = session.settings, session.settings.known_indices()
-    sheets = [sheet for name in session.sheet_files for sheet in read_sheets(name, name, session.files[name])]
+    sheets = [
+        sheet
+        for name in session.sheet_files
+        for sheet in read_sheets(name, name, session.files[name], first_release=name in session.first_read)
+    ]
+    old_files = frozenset[str]() if session.first_read else files_of_first_release(session)
+    reread = rereads(session, old_files, sheets) if old_files else []
     words = [sheet_words(name, index, declared=name in settings.index) for name, index in indices.items()]
     hints = _hints(session, sheets)
     roster = session.roster
@@ -135,17 +155,22 @@ def gather(session: Session) -> Gathered:
     used = {entry.index for entry in reading.entries} | set(settings.index)
     used.update(name for trainee in people.everyone for name in trainee.indices)
     papers = {name: Papers(name, index) for name, index in indices.items() if name in used}
-    sort_entries(reading.entries, papers, people)
+    sort_entries(reading.entries, papers, people, session.first_read)
+    every = (paper for own in papers.values() for paper in (own.standard, *own.trainees.values()))
+    empty = (cell for paper in every for cell in paper.passed_over if cell.file in old_files)
+    reread += [Reread(EMPTY_DUPLICATE, cell.file, None, cell) for cell in empty]
     for entry in session.log.in_force("score", "repair", "standard", "exclude"):
-        _apply(entry, papers, people)
+        _apply(respelt(entry, reread), papers, people)
 
     skipped = [
         SheetReading(name, None, "", (), (f"Not read: {why}",)) for name, why in session.skipped.items()
     ]
-    return Gathered(people, papers, reading.sheets + skipped, reading.doubts, reading.standards)
+    return Gathered(people, papers, reading.sheets + skipped, reading.doubts, reading.standards, reread)
 
 
-def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: People) -> None:
+def sort_entries(
+    entries: Iterable[Entry], papers: dict[str, Papers], people: People, first_read: Collection[str] = ()
+) -> None:
     piles: dict[tuple[str, str | None], list[Entry]] = defaultdict(list)
     for entry in entries:
         piles[entry.index, entry.trainee].append(entry)
@@ -161,7 +186,10 @@ def sort_entries(entries: Iterable[Entry], papers: dict[str, Papers], people: Pe
                 item = papers[index].index.item_called(entry.item) or entry.item
                 item = spellings[index].setdefault(name_key(item), item)
                 spot = spots[key] = Spot(entry.case, item, entry.component, entry.round)
-            paper.add(spot, entry.cell)
+            if entry.cell.file in first_read:  # to that release an empty cell was a claim too
+                paper.cells.setdefault(spot, []).append(entry.cell)
+            else:
+                paper.add(spot, entry.cell)
 
 
 def _apply(entry: LogEntry, all_papers: dict[str, Papers], people: People) -> None:

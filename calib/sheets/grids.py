@@ -56,8 +56,13 @@ def read_content(path: Path | str, name: str | None = None) -> bytes:
     return content
 
 
-def read_sheets(path: Path | str, name: str | None = None, content: bytes | None = None) -> list[Sheet]:
-    """Every worksheet of a file. `name` is shown in messages; `content` spares reading it again."""
+def read_sheets(
+    path: Path | str, name: str | None = None, content: bytes | None = None, *, first_release: bool = False
+) -> list[Sheet]:
+    """Every worksheet of a file. `name` is shown in messages; `content` spares reading it again.
+
+    With `first_release`, the cells are as that release saw them, so that its verdicts can be followed.
+    """
     name = name or Path(path).name
     content = read_content(path, name) if content is None else content
     refuse_beyond(MAX_FILE_BYTES, len(content), "bytes", name)
@@ -68,18 +73,18 @@ def read_sheets(path: Path | str, name: str | None = None, content: bytes | None
         )
     try:
         _check_kind(content, suffix, name)
-        tabs = _tabs(FORMATS[suffix], content, name)
+        tabs = _tabs(FORMATS[suffix], content, name, first_release)
     except InputError:
         raise
     except Exception as error:  # each parser has its own many ways to fail on a damaged file
         raise _unreadable(name, locked="encrypted" in str(error)) from error
-    if not tabs:
+    if not tabs and not first_release:
         raise InputError("The workbook has no worksheet.", "Open it and save the table as .xlsx.", file=name)
     refuse_beyond(MAX_CELLS, sum(len(t.values) * len(_columns(t.values)) for t in tabs), "cells", name)
     return [make_sheet(name, tab) for tab in tabs]
 
 
-def _tabs(format: str, content: bytes, file: str) -> list[Tab]:
+def _tabs(format: str, content: bytes, file: str, first_release: bool) -> list[Tab]:
     """Each reader's libraries are slow to import, so only the one that is needed is."""
     if format == "xlsx":
         from calib.sheets.formats.xlsx import read_xlsx as read
@@ -88,8 +93,11 @@ def _tabs(format: str, content: bytes, file: str) -> list[Tab]:
     elif format == "ods":
         from calib.sheets.formats.ods import read_ods as read
     else:
-        from calib.sheets.formats.text import read_text as read
-    return read(content, file)
+        from calib.sheets.formats.text import read_text
+
+        tabs = read_text(content, file)
+        return [tab._replace(unsplit=frozenset()) for tab in tabs] if first_release else tabs
+    return read(content, file, first_release)
 
 
 def make_sheet(file: str, tab: Tab) -> Sheet:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from calib.files import sha256
-from calib.remedies import UseSetting
+from calib.remedies import TakeStep, UseSetting
+from calib.session.asking.first_reading import in_words
 from calib.session.findings import Finding, places
 from calib.session.folder import Session
 from calib.session.gathering import Gathered
@@ -19,6 +20,7 @@ from calib.sheets.roles.doubts import Doubt
 from calib.wording import listing
 
 Results = dict[Trainee, dict[str, IndexResult]]
+READ_ANEW = "read anew"
 # A sheet that is out of order, or for another index, is unrelated to the standard for a known reason.
 EXPLAIN_UNRELATED = ("rotated", "shifted", "swapped", "slip", "wrong_index", "out_of_range", "duplicate")
 
@@ -75,6 +77,39 @@ def let_through(session: Session, unlisted: Finding) -> bool:
     return session.sealed_sheets is not None or any(entry.trainee == unlisted.trainee for entry in issued)
 
 
+def changed_by_reading(gathered: Gathered, earlier: Results, now: Results) -> Iterator[Doubt]:
+    """`earlier` has the results of the same files as the first release saw them."""
+
+    def outcomes(results: Results) -> set[tuple[str, str, str, str]]:
+        return {
+            (t.name, n, r.computed_verdict, r.basis) for t, own in results.items() for n, r in own.items()
+        }
+
+    if names := tuple(sorted({name for name, *_ in outcomes(earlier) ^ outcomes(now)})):
+        causes = sorted({one.cause for one in gathered.reread})
+        question = (
+            f"{' '.join(in_words(gathered.reread))} The files are now read otherwise, which bears on "
+            f"{listing(names, 8)}. Check their results, and dismiss this if they are right."
+        )
+        yield Doubt(READ_ANEW, " ".join(causes), question, (), (), names)
+
+
+def outlived(rulings: Sequence[LogEntry], gathered: Gathered, results: Results) -> Iterator[Doubt]:
+    """Rulings that no longer fit, though nothing has changed but calib."""
+    for entry in rulings:
+        trainee = gathered.people.find(entry.trainee or "")
+        result = results[trainee].get(entry.index or "") if trainee else None
+        if result is None or result.basis != entry.basis:
+            question = (
+                f"The sheets are now read otherwise than when entry {entry.number} was logged "
+                f"({entry.summary}). Dismiss this if that ruling is to stand, or else withdraw it."
+            )
+            way, name = TakeStep("undo", str(entry.number)), entry.trainee or ""
+            yield Doubt(
+                READ_ANEW, f"entry {entry.number}", question, (), (way,), (name,), (entry.index or "",)
+            )
+
+
 def _vanished(session: Session, gathered: Gathered) -> Iterator[Doubt]:
     """Someone whom the first release certified from these very files, and who is no trainee now."""
     logged = {entry.file: entry.sha256 for entry in session.log.in_force("input")}
@@ -86,6 +121,7 @@ def _vanished(session: Session, gathered: Gathered) -> Iterator[Doubt]:
         return
     inputs = [entry.number for entry in session.log.in_force("input")]
     asked = {doubt.subject for doubt in gathered.doubts}
+    asked.update(name for doubt in gathered.doubts if doubt.rule == READ_ANEW for name in doubt.people or ())
     for entry in session.log.in_force("issued"):
         name = entry.trainee or ""
         if entry.number > max(inputs, default=0) and not gathered.people.find(name) and name not in asked:

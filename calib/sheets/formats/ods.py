@@ -27,7 +27,7 @@ STYLE_NAME, DEFAULT_STYLE = f"{TABLE}style-name", f"{TABLE}default-cell-style-na
 Styles = dict[str | None, Concealment]  # those that hide or strike through, by name
 
 
-def read_ods(content: bytes, file: str) -> list[Tab]:
+def read_ods(content: bytes, file: str, first_release: bool = False) -> list[Tab]:
     tabs: list[Tab] = []
     values: Values = {}
     concealed: Concealed = {}
@@ -39,7 +39,7 @@ def read_ods(content: bytes, file: str) -> list[Tab]:
             continue
         if element.tag == ROW:
             rows = range(row, row := row + int(element.get(f"{TABLE}number-rows-repeated", 1)))
-            runs = list(_runs(element))
+            runs = list(_runs(element, first_release))
             cells += max(len(rows), 1) * sum(len(span) for span, _, _ in runs)
             refuse_beyond(MAX_CELLS, cells, "cells", file)
             if runs:
@@ -96,29 +96,29 @@ def _concealment(cell: Element, lines: set[Concealment], styles: Styles) -> Conc
     return styles.get(cell.get(STYLE_NAME), "") if STYLE_NAME in cell.attrib else max(lines)
 
 
-def _runs(row: Element) -> Iterator[tuple[range, object, Element]]:
+def _runs(row: Element, first_release: bool) -> Iterator[tuple[range, object, Element]]:
     """Each value of a row that is not under a merged cell, with the columns that it is repeated over."""
     column = 1
     for cell in row:
         span = range(column, column := column + int(cell.get(REPEATS, 1)))
-        if cell.tag == CELL and (value := _value(cell)) != "":
+        if (cell.tag == CELL or first_release) and (value := _value(cell, first_release)) != "":
             yield span, value, cell
 
 
-def _value(cell: Element) -> object:
+def _value(cell: Element, first_release: bool) -> object:
     kind, calc_kind = cell.get(KIND), cell.get(CALC_KIND)
     if kind == calc_kind == "float":  # the usual case, first for speed
         return float(cell.attrib[NUMBER])
     paragraphs = cell.findall(PARAGRAPH)
     shown = "\n".join(map(_words, paragraphs))
     # Excel stores an error as the number 0, and only the text shows what it is.
-    if "error" in (kind, calc_kind) or ERROR_TEXT.fullmatch(shown):
+    if calc_kind == "error" or (not first_release and (kind == "error" or ERROR_TEXT.fullmatch(shown))):
         return Fault(shown)
     if kind in ("float", "percentage", "currency"):
         return float(cell.attrib[NUMBER])
     if kind == "date":
         return datetime.datetime.fromisoformat(cell.attrib[f"{OFFICE}date-value"])
-    if kind == "time":
+    if kind == "time" and not first_release:
         parts = re.findall(r"([\d.]+)([DHMS])", cell.attrib[f"{OFFICE}time-value"])
         units = {"D": "days", "H": "hours", "M": "minutes", "S": "seconds"}
         return datetime.timedelta(**{units[unit]: float(amount) for amount, unit in parts})

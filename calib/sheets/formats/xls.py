@@ -10,7 +10,7 @@ from calib.sheets.formats import Concealed, Tab, by_position, clear_under_merge
 from calib.sheets.limits import MAX_CELLS, refuse_beyond
 
 
-def read_xls(content: bytes, file: str) -> list[Tab]:
+def read_xls(content: bytes, file: str, first_release: bool = False) -> list[Tab]:
     book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
     )
@@ -21,7 +21,7 @@ def read_xls(content: bytes, file: str) -> list[Tab]:
         cells += sum(map(sheet.row_len, range(sheet.nrows)))
         refuse_beyond(MAX_CELLS, cells, "cells", file)
         values = by_position((_value(cell, book.datemode) for cell in row) for row in sheet.get_rows())
-        for top, bottom, left, right in sheet.merged_cells:
+        for top, bottom, left, right in () if first_release else sheet.merged_cells:
             clear_under_merge(values, range(top + 1, bottom + 1), range(left + 1, right + 1))
         rows = {at + 1 for at, row in sheet.rowinfo_map.items() if row.hidden or not row.height}
         columns = {at + 1 for at, column in sheet.colinfo_map.items() if column.hidden or not column.width}

@@ -24,6 +24,7 @@ from calib.sheets.formats import LAST_COLUMN, Concealed, Tab, Values, clear_unde
 from calib.sheets.formats.package import elements
 from calib.sheets.limits import MAX_CELLS, MAX_SHEETS, refuse_beyond
 
+STRICT = "purl.oclc.org/ooxml"
 YES = ("1", "true")
 ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], "yyyy-mm-dd")
 
@@ -34,15 +35,16 @@ class CellStyle(NamedTuple):
     concealed: Concealment = ""
 
 
-def read_xlsx(content: bytes, file: str) -> list[Tab]:
-    book = ExcelBook(ZipFile(io.BytesIO(content)), file)
+def read_xlsx(content: bytes, file: str, first_release: bool = False) -> list[Tab]:
+    book = ExcelBook(ZipFile(io.BytesIO(content)), file, first_release)
     refuse_beyond(MAX_SHEETS, len(book.sheets), "sheets", file)
     return [book.tab(sheet, part) for sheet, part in book.sheets]
 
 
 class ExcelBook:
-    def __init__(self, package: ZipFile, file: str) -> None:
-        self.package, self.file, self.cells = package, file, 0
+    def __init__(self, package: ZipFile, file: str, first_release: bool) -> None:
+        self.package, self.file, self.cells, self.first_release = package, file, 0, first_release
+        self.decoded = (lambda text: text.replace("x005F_", "")) if first_release else _unescaped
         self.names = {name.replace("\\", "/").lower(): name for name in package.namelist()}
         main = dict(self._links("").values())["officeDocument"]
         book, links = self._root(main), self._links(main)
@@ -62,7 +64,11 @@ class ExcelBook:
             parts.get(kind, posixpath.join(posixpath.dirname(main), f"{kind}.xml")).lower()
             for kind in ("styles", "sharedStrings")
         )
-        self.styles = _styles(self._root(styles)) if styles in self.names else {}
+        if first_release:
+            self.placeholder, styles = None, "xl/styles.xml"
+            self.sheets = [] if STRICT in self.ns else self.sheets
+        dates = {} if first_release else ASIAN_DATES
+        self.styles = _styles(self._root(styles), dates) if styles in self.names else {}
         self.strings = list(map(self._text, self._each(strings, "si"))) if strings in self.names else []
 
     def _root(self, part: str) -> Element:
@@ -103,13 +109,13 @@ class ExcelBook:
                         concealed[number, column] = concealment
             elif element.tag.endswith("mergeCell"):
                 left, top, right, bottom = range_boundaries(element.attrib["ref"])
-                if left and top and right and bottom:
+                if left and top and right and bottom and not self.first_release:
                     clear_under_merge(values, range(top, bottom + 1), range(left, right + 1))
             elif _out_of_sight(element, "width"):
                 first, last = int(element.attrib["min"]), int(element.attrib["max"])
                 hidden_columns.update(range(max(first, 1), min(last, LAST_COLUMN) + 1))
         visible = sheet.get("state", "visible") == "visible"
-        return Tab(_unescaped(sheet.attrib["name"]), values, not visible, concealed=concealed)
+        return Tab(self.decoded(sheet.attrib["name"]), values, not visible, concealed=concealed)
 
     def _row(self, row: Element) -> Iterator[tuple[int, object, Concealment]]:
         column, plain = 0, CellStyle()
@@ -140,7 +146,7 @@ class ExcelBook:
             return stored in YES, ""
         if kind == "d":
             return from_ISO8601(stored), ""
-        return Fault(stored) if kind == "e" else _unescaped(stored), ""
+        return Fault(stored) if kind == "e" else self.decoded(stored), ""
 
     def _number(self, stored: str, style: CellStyle) -> object:
         number = int(stored) if stored.removeprefix("-").isdecimal() else float(stored)
@@ -153,16 +159,16 @@ class ExcelBook:
 
     def _text(self, string: Element) -> tuple[str, Concealment]:
         if len(string) == 1 and string[0].tag == self.ns + "t":
-            return _unescaped(string[0].text or ""), ""
+            return self.decoded(string[0].text or ""), ""
         runs = string.findall(self.ns + "r")  # in a font of their own; phonetic guides are left out
         text = "".join(piece.findtext(self.ns + "t", "") for piece in (string, *runs))
         struck = any(_struck(run) and run.findtext(self.ns + "t", "").strip() for run in runs)
-        return _unescaped(text), "struck" if struck else ""
+        return self.decoded(text), "struck" if struck else ""
 
 
-def _styles(root: Element) -> dict[str, CellStyle]:
+def _styles(root: Element, dates: dict[int, str]) -> dict[str, CellStyle]:
     own = {int(f.attrib["numFmtId"]): f.get("formatCode", "") for f in root.iterfind("{*}numFmts/{*}numFmt")}
-    codes = ASIAN_DATES | BUILTIN_FORMATS | own
+    codes = dates | BUILTIN_FORMATS | own
     struck = {str(at) for at, font in enumerate(root.iterfind("{*}fonts//{*}font")) if _struck(font)}
     styles = {}
     for at, style in enumerate(root.iterfind("{*}cellXfs//{*}xf")):
