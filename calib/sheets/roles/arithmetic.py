@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from calib.arrays import Bools, Floats, Ints
-from calib.sheets.roles.patterns import average, counted, decimals, typical
+from calib.sheets.roles.patterns import FEWEST, average, counted, decimals, typical
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
@@ -32,7 +32,8 @@ EXACT: dict[str, Callable[[Floats], Any]] = {
     "absolute difference": lambda lines: np.abs(lines[0] - lines[1]),
 }
 MIDDLES = ("mean", "median")
-WITHIN_THE_SCALE = (*MIDDLES, "least", "greatest")
+PICKED = ("median", "least", "greatest")
+WITHIN_THE_SCALE = ("mean", *PICKED)
 
 
 class Derivation(NamedTuple):
@@ -239,12 +240,25 @@ class _Search:
             # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
             among_peers = ((np.sort(hits[peers])[-1] + 1) / (count + 2)) ** count
             chance = min(chance, max(among_peers * tries, PROVED))
+        if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
+            chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
             chance = max(chance, PROVED)
         whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
         return Derivation(
             kind, tuple(map(int, sources)), float(chance), bool(whole and hits[sources].max() < count)
         )
+
+    def _by_luck(self, target: int, sources: Ints) -> float:
+        """How often one rater gives another's very score.
+
+        A least, greatest or median is picked from its sources, so how often they hit it says nothing of luck.
+        """
+        line, lines = self.values[target], self.values[sources[:MOST_TARGETS]]
+        if any((np.abs(self.values[at] - line) > 0).sum() < FEWEST for at in self.anchors):
+            return 1.0  # a good rater hits the standard far more often than the others hit each other
+        equal = np.triu((lines[:, None] == lines).sum(axis=2), 1)
+        return max(float(equal.max() + 1) / (int(counted(line)) + 2), 0.15)
 
 
 @cache

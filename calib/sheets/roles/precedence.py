@@ -51,15 +51,19 @@ class Evidence:
     @cached_property
     def derived(self) -> dict[int, Derivation]:
         open_lines = [at for at, clue in enumerate(self.clues) if not (clue.declared or clue.known)]
-        strangers: list[int] = []
-        if self.alike and open_lines and len(self.values) > 3:
-            middle = patterns.typical(self.values) if self.standard is None else self.standard
-            strangers = np.flatnonzero(patterns.unrelated(self.values, middle)).tolist()
-            first: dict[bytes, int] = {self.values[at].tobytes(): at for at in self.anchors}
-            strangers += [
-                at for at, line in enumerate(self.values) if first.setdefault(line.tobytes(), at) != at
-            ]
-        return derivations(self.values, open_lines, self.anchors, strangers)
+        if not (self.alike and open_lines and len(self.values) > 3):
+            return derivations(self.values, open_lines, self.anchors)
+        middle = patterns.typical(self.values) if self.standard is None else self.standard
+        unlike = patterns.unrelated(self.values, middle)
+        first: dict[bytes, int] = {self.values[at].tobytes(): at for at in self.anchors}
+        copies = [at for at, line in enumerate(self.values) if first.setdefault(line.tobytes(), at) != at]
+        found = derivations(self.values, open_lines, self.anchors, [*np.flatnonzero(unlike), *copies])
+        # A rater is the sum of another and of the differences between them.
+        return {
+            at: one
+            for at, one in found.items()
+            if unlike[at] or one.kind != "sum" or not unlike[list(one.sources)].any()
+        }
 
     def proved(self, at: int) -> bool:
         found, clue = self.derived.get(at), self.clues[at]
@@ -96,7 +100,7 @@ class Evidence:
         if len(self.data) < 2:
             return np.zeros(len(self.values), dtype=np.bool_)
         level = np.sort(np.nan_to_num(self.fit[self.data], nan=1))[-2]
-        bar = min(max(0.55 * level, 0.15), 0.5)
+        bar = max(0.55 * level, level - 0.35, 0.15)
         lonely: Bools = self.fit < np.minimum(bar, patterns.noise_bar(patterns.counted(self.values)))
         # Few cases, or cases that hardly differ, show only that a line is on another scale.
         flat = np.mean([patterns.lopsided(self.values[at]) for at in self.data[:12]]) >= 0.5
@@ -124,7 +128,7 @@ class Evidence:
     def copies(self) -> Bools:
         copies = np.zeros(len(self.values), dtype=np.bool_)
         if self.standard is not None and self.measured:
-            raters = [at for at in self.data if at not in self.anchors]
+            raters = [at for at in self.data if at not in self.anchors and not self.apart[at]]
             copies[raters] = patterns.near_copies(self.values[raters], self.standard)
         return copies
 
