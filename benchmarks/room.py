@@ -61,7 +61,7 @@ def load(folder: Path) -> Iterator[Result]:
             lost += sum(
                 f"Case {at + 1} PAR score: {(number + at) % 128} " not in review for at in range(SECONDS)
             )
-    slow, job = np.percentile(times, 95), f"{TRAINEES} trainees each save a score a second"
+    slow, job = float(np.percentile(times, 95)), f"{TRAINEES} trainees each save a score a second"
     yield Result(f"{job}: 95% of saves answer within", f"{1000 * slow:.0f} ms", "≤ 100 ms", slow <= 0.1)
     yield Result(
         "The server's processor time for each save", f"{1000 * work:.2f} ms", "≤ 2 ms", work <= 0.002

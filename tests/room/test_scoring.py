@@ -194,8 +194,8 @@ def test_pictures_are_shown_without_their_names(opened, folder):
     assert "unread_file" not in dict(kinds(calib.check(folder)))
 
 
-def test_practice_shows_the_standard_once_a_case_is_given_for_good(opened):
-    settings = 'practice = true\n[index.PAR.notes]\n01 = "Look at the <canine>."'
+def test_practice_shows_the_standard_once_a_case_is_given_for_good(opened, folder):
+    settings = 'practice = true\n[index.PAR.notes]\n01 = "Look at the <canine>."\n77 = "Stray"'
     phone = Phone(opened(settings=settings, tabs=PARTS_TAB)["Ana"])
     given = dict(zip(PARTS, BY_PARTS[0], strict=True))
     overjet, total = given["Overjet"], np.dot(BY_PARTS[0], WEIGHTS)
@@ -206,4 +206,5 @@ def test_practice_shows_the_standard_once_a_case_is_given_for_good(opened):
     assert "Look at the <canine>." in phone.text
     assert phone.open(phone.controls.action, {"PAR||Overjet": overjet}).status == 409
     assert phone.press("Next").case == 2
+    assert calib.room_board(folder).notes == ["PAR has no case 77, so your note on it is not shown."]
     assert "Open your report" in phone.press("Review").press("Hand in").text

@@ -128,5 +128,35 @@ def test_a_reopened_sheet_is_logged_sealed_and_verified_with_no_link_in_the_reco
         path.read_bytes() for path in folder.rglob("*.*") if path.is_file() and ".room" not in path.parts
     ]
     token = urlsplit(links["Ana"]).path.rpartition("/")[2]
-    assert len(token) >= 22
+    assert len(token) == 32
     assert not any(token.encode() in content for content in contents)
+
+
+def test_notes_on_cases_reach_no_document_of_a_test_and_change_no_code(opened, folder):
+    phone = Phone(opened()["Ana"])
+    phone.finish(rater())
+    code = calib.check(folder).trainee("Ana").certificate.code
+    with (folder / "session.toml").open("a") as settings:
+        settings.write('[index.PAR.notes]\n1 = "Impacted canine"')
+    calib.release_results(folder)
+    assert code in phone.open().follow("Open your certificate").text
+    phone.open().follow("Open your report")
+    assert not any("Impacted" in page for page in phone.seen)
+
+
+def test_withdrawing_a_reopening_puts_the_first_sheet_back(opened, folder):
+    phone = Phone(opened()["Ana"])
+    phone.finish(rater())
+    entry = calib.reopen_sheet(folder, "Ana", **SIGNED)
+    phone.open().follow("Case 1").press("Review", {"PAR score": "100"})
+    calib.undo(folder, entry.number, **SIGNED)
+    assert "You have handed in" in phone.open().text
+    assert verdicts(calib.check(folder))["Ana"] == "pass"
+
+
+def test_a_short_test_from_a_phone_is_sealed_and_verified(opened, folder, tmp_path):
+    cases = len(Phone(opened(["Ana"], "short_test = true")["Ana"]).finish(rater()))
+    calib.run(folder, pdf=False)
+    assert f"{cases} of 30" in (folder / "output/Ana/Ana-certificate.html").read_text("utf-8")
+    calib.seal(folder, tmp_path / "sealed.zip")
+    assert calib.verify(tmp_path / "sealed.zip", signer=calib.signing_key().fingerprint).exit_status == 0

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from calib.day.scoring.desk import RoomNow
 from calib.day.scoring.sitting import PhoneSitting
 from calib.session.results import Assessment, Verdict
+from calib.sheets.cells import case_id
 from calib.wording import count, exact, listing
 
 Stage = Literal["not joined", "scoring", "handed in", "on a sheet"]
@@ -81,7 +82,12 @@ def _row(sitting: PhoneSitting, verdict: Verdict | None) -> BoardRow:
 def room_notes(now: RoomNow) -> list[str]:
     names = [path.name for path in now.unplaced]
     problem = f"{count(len(names), 'picture or video is', 'pictures or videos are')} not shown"
-    return [f"{problem}: {listing(names, 5)}. Begin each name with its case's ID."] * bool(names)
+    notes = [f"{problem}: {listing(names, 5)}. Begin each name with its case's ID."] * bool(names)
+    for name, boxes in now.plan.indices.items() if now.plan.settings.practice else ():
+        cases = {*boxes.items, *boxes.papers.excluded}
+        if unknown := [case for case in boxes.papers.index.notes if case_id(case) not in cases]:
+            notes.append(f"{name} has no case {listing(unknown, 5)}, so your note on it is not shown.")
+    return notes
 
 
 def spreads(now: RoomNow, case: str) -> list[CaseSpread]:

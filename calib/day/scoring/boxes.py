@@ -14,7 +14,7 @@ from calib.session.gathering import Paper, Papers, Spot
 from calib.session.people import Trainee
 from calib.session.scores import read_index
 from calib.session.values import read_value
-from calib.sheets.cells import Cell, case_id, case_order, parse_number
+from calib.sheets.cells import Cell, case_id, case_order, name_key, parse_number
 
 LONGEST_NUMBER = 20
 
@@ -58,7 +58,7 @@ class IndexBoxes:
         return list(self.papers.index.components) if self.form.components else [""]
 
     def field(self, item: str, component: str) -> str:
-        return "|".join([self.papers.name, item, component])
+        return "|".join([self.papers.name, name_key(item), component])
 
     @cached_property
     def groups(self) -> dict[str, list[BoxGroup]]:

@@ -76,6 +76,7 @@ class SessionDesk:
         return None
 
     def _look_again(self) -> None:
+        self._looked = time.monotonic()
         with suppress(InputError, OSError):  # a sheet that cannot be read must not stop the room
             session = open_session(self.folder)
             if (new := basis(session)) != self._basis:

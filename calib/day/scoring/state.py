@@ -17,7 +17,7 @@ STATE_FILE = f"{ROOM}/room.json"
 
 
 def new_token() -> str:
-    return secrets.token_urlsafe(16)
+    return secrets.token_hex(16)  # with no letters that look alike, for whoever must type it
 
 
 class Attendee(BaseModel):
