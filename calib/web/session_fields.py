@@ -92,6 +92,14 @@ _ANY_SCALE = [
     Field("min_cases", "Fewest cases for a verdict", "whole", more=True),
     Field("within", "A score is close if within", "number", more=True),
 ]
+_NOTES = Field(
+    "notes",
+    "Your notes on cases",
+    "named",
+    "One line for each case, such as “7: The upper canine is impacted.” "
+    "In practice, a trainee sees it on their phone after scoring that case. A test never shows it.",
+    more=True,
+)
 _ADVICE = Field(
     "advice",
     "Your own advice",
@@ -114,6 +122,7 @@ MEASURED = [
     Field("default_rule", "Hold the limits of agreement to the tolerance", "tick", more=True),
     Field("already_weighted", "Components on the sheets are already weighted", "tick", more=True),
     _ADVICE,
+    _NOTES,
 ]
 WEIGHTS = {weights: weights.capitalize() for weights in ("linear", "quadratic", "unweighted")}
 GRADED = [
@@ -127,6 +136,7 @@ GRADED = [
     Field("nominal", "The grades have no order", "tick", more=True),
     Field("on_lower_bound", "Judge the lower end of the 95% interval", "tick", more=True),
     _ADVICE,
+    _NOTES,
 ]
 INDEX_NAME = Field("name", "Name of the index", hint="As the sheets have it.", required=True)
 

@@ -11,10 +11,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import calib
-from tests.room.phones import room_session
+from tests.room.phones import Phone, room_session
 from tests.room.test_scoring import BY_PARTS, PARTS, PARTS_TAB
 from tests.sessions import STANDARD, rater
-from tests.web.pages import click, downloaded, press
+from tests.web.pages import click, downloaded, press, send
 
 SMALL = {"width": 320, "height": 600}
 CASES = STANDARD[:10]
@@ -186,3 +186,20 @@ def test_practice_on_a_phone(root, served, page, look, phones):
     expect(page.get_by_role("row", name="27")).to_be_visible()
     assert "Ana" not in page.content()
     look("phones-spread")
+
+
+def test_notes_are_set_under_rules_and_a_link_is_replaced(root, client):
+    folder = room_session(root / "spring", settings="practice = true\n[index.PAR]")
+    rules = client.get("/sessions/spring/rules")
+    field = re.search(r'<textarea[^>]* name="([^"]*notes)"', rules.text)[1]
+    name = re.findall(r'name="form" value="([^"]*)"', rules.text.partition(field)[0])[-1]
+    send(client, rules, name, {field: "1: Look twice."})
+    send(client, "/sessions/spring/phones", "open", host="127.0.0.1", port="0")
+    old = calib.room_links(folder)["Ana"]
+    new = re.search(
+        r'href="(http[^"]*)"', send(client, "/sessions/spring/phones/person?name=Ana", "replace").text
+    )
+    assert Phone(old).status == 404
+    assert "Look twice." in Phone(new[1]).press("Save and compare", {"PAR score": "9"}).text
+    send(client, "/sessions/spring/phones/close", "close")
+    assert calib.room_links(folder) == {}

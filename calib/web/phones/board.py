@@ -149,7 +149,11 @@ def projector() -> Response:
     return page("phones/projector", **shown)
 
 
-@pages.get("/phones/slips.<any(html, pdf):suffix>")
-def slips(suffix: str) -> Response:
-    html = rooms.room_slips(g.folder)
-    return document(html) if suffix == "html" else download(Download("slips.pdf", printed("slips.pdf", html)))
+@pages.get("/phones/slips.html")
+def slips() -> Response:
+    return document(rooms.room_slips(g.folder))
+
+
+@pages.get("/phones/slips.pdf")
+def slips_pdf() -> Response:
+    return download(Download("slips.pdf", printed("slips.pdf", rooms.room_slips(g.folder))))
