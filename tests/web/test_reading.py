@@ -88,6 +88,16 @@ def test_what_stops_all_verdicts_is_answered_where_it_is_shown(client, root):
     assert verdicts(folder) == {"Ana": "pass"}
 
 
+def test_a_file_that_was_left_unread_can_be_read_again(client, root):
+    folder = day(root)
+    (folder / "Ana Roe - PAR.csv").write_text(table({"Score": rater(1)}))
+    send(client, f"{HERE}/findings", "answer 2")
+    assert verdicts(folder) == {"Ana": "pass"}
+    shown = client.get(f"{HERE}/sheets/file?name=Ana Roe - PAR.csv")
+    send(client, propose(client, shown, "roles", look=button(shown, "Read it again")), "roles")
+    assert "Ana Roe" in verdicts(folder)
+
+
 @pytest.mark.parametrize("said", ["[", '[["title", ["x"], ""]]', '[["standard", [], "PAR.csv"]]'])
 def test_a_garbled_statement_saves_nothing(client, root, said):
     folder = day(root)
@@ -101,6 +111,7 @@ def test_a_refusal_in_an_analysis_is_answered_by_a_button(client):
     assert "Every case adds up to 5" in text(asked)
     answered = propose(client, asked, "ask", look=button(asked, "They are counts"))
     assert (form(answered, "ask")["layout"], "adds up to" in text(answered)) == ("counts", False)
+    assert roles(answered) == {"Case": "Case", "A": "Count", "B": "Count", "C": "Count"}
     assert "Fleiss" in text(finished(client, propose(client, answered, "ask").request.path))
 
 
@@ -167,3 +178,20 @@ def test_in_a_browser_each_change_shows_at_once(page, served, look, root):
     expect(page.locator("td.as-standard").first).to_have_text("Ana")
     expect(page.locator("[name=standard]")).to_have_value("Ana")
     look("reading-analysis")
+
+    page.goto(f"{base}/new")
+    roster = {"name": "list.csv", "mimeType": BYTES, "buffer": b"Nom,Ville\nAna,Lyon\nBen,Nice\n"}
+    page.get_by_label("Add trainees from a spreadsheet").set_input_files(roster)
+    page.get_by_label("Role of column A").select_option(label="Names")
+    expect(page.locator("td.as-name").last).to_have_text("Ben")
+    look("reading-roster")
+    page.locator("[name=title]").fill("Autumn")
+    press(page, "Start the session")
+    expect(page.get_by_text("The session is ready.")).to_be_visible()
+
+    page.goto(f"{base}{HERE}/sheets")
+    page.locator("[name=files]").set_input_files(
+        {"name": "Dee - PAR.csv", "mimeType": BYTES, "buffer": table({"Score": rater(4)}).encode()}
+    )
+    expect(page.locator(".roles td.as-case").first).to_have_text("Case")
+    look("reading-upload")

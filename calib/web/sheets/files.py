@@ -106,6 +106,7 @@ def one_file() -> Response:
         problem=problem if unsaved else None,
         questions=[one for one in findings if one.kind == "question" and _is_about(one, name)][:MOST_ASKED],
         unsaved=unsaved,
+        left_out=score_sheets.left_out_by(now.settings, name),
         outcome=now.verdicts,
         fields=fields.SHEET,
         hint=hint.model_dump() if hint else {},

@@ -19,6 +19,7 @@ from calib.workspace.reading.statements import (
     COLUMNS,
     FOUND,
     LISTS,
+    READ_FILE,
     SINGLES,
     WHOLE_FILE,
     Said,
@@ -28,7 +29,15 @@ from calib.workspace.reading.statements import (
 from calib.workspace.uploads import Upload
 
 EARLIER, CONTROL = "stated", "say"
-KEYS = {*LISTS, *SINGLES, "standard", FOUND, WHOLE_FILE, *(COLUMNS + role for role in get_args(ColumnRole))}
+KEYS = {
+    *LISTS,
+    *SINGLES,
+    "standard",
+    FOUND,
+    WHOLE_FILE,
+    READ_FILE,
+    *(COLUMNS + role for role in get_args(ColumnRole)),
+}
 KEPT_NAME, KEPT_CONTENT, LARGEST_KEPT = "roster_name", "roster_content", 2_000_000
 STATEMENTS = TypeAdapter(list[Statement])
 

@@ -105,19 +105,34 @@ def previews(
 def _ratings(sheets: list[Sheet], options: AgreeOptions, said: Said) -> FilePreview:
     from calib.analyses.agree.job import entries_to_compare, read_ratings_file
 
-    readings, problem = {}, None
+    readings, categories, problem = {}, list[str](), None
     try:
-        reading, _ = read_ratings_file(sheets, options)
+        reading, categories = read_ratings_file(sheets, options)
         readings = {one.sheet: one for one in reading.sheets}
         entries_to_compare(reading, sheets[0], options)
     except InputError as error:
         problem = error
     tabs = [
-        tab_preview(sheet, Roles.of(readings.get(sheet.name)), said, "", readings.get(sheet.name))
+        tab_preview(
+            sheet,
+            _counts(sheet, categories) or Roles.of(readings.get(sheet.name)),
+            said,
+            "",
+            readings.get(sheet.name),
+        )
         for sheet in sheets[: 3 * MOST_TABS]
     ]
     offered = answers(problem.ways) if problem else []
     return FilePreview(sheets[0].file, tabs, RATINGS, problem, offered, (), "" if sheets[1:] else None)
+
+
+def _counts(sheet: Sheet, categories: Sequence[str]) -> Roles | None:
+    header = next((row for row in sheet.rows if {*categories} <= {cell.text for cell in row}), None)
+    if not (categories and header):
+        return None
+    columns = {header[0].column: "case"} | {c.column: "count" for c in header if c.text in categories}
+    below = (row[0].row for row in sheet.rows if row[0].row > header[0].row)
+    return Roles({header[0].row: HEADING} | dict.fromkeys(below, "case"), columns)
 
 
 def _table(

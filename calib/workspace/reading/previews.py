@@ -1,5 +1,6 @@
 """The first rows of a file, with the role that each row and column was given."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -86,8 +87,9 @@ def tab_preview(
         return TabPreview(sheet.name, key, [], [], (0, 0), said, reading)
     headings = [row for row in sheet.rows if roles.rows.get(row[0].row) == HEADING]
     headings = headings[:3] or [sheet.rows[header_position(sheet.rows)]]
+    uses = Counter(cell.text for row in headings for cell in row)
     columns = [
-        line(column_letters(cells[0].column), _last_text(cells), role(roles.columns, cells[0].column))
+        line(column_letters(cells[0].column), _label(cells, uses), role(roles.columns, cells[0].column))
         for cells in list(zip(*headings, strict=True))[:MOST_COLUMNS]
     ]
     naming = next((at for at, column in enumerate(columns) if column.role in NAMING), 0)
@@ -104,8 +106,9 @@ def _by_number(spans: Sequence[RoleSpan]) -> dict[int, str]:
     return {number: span.role for span in spans for number in range(span.first, span.last + 1)}
 
 
-def _last_text(cells: Sequence[Cell]) -> str:
-    return next((cell.text for cell in cells[::-1] if cell.text), "")
+def _label(cells: Sequence[Cell], uses: Counter[str]) -> str:
+    """Of stacked headings, the one that the fewest other columns share."""
+    return min((cell.text for cell in cells[::-1] if cell.text), key=uses.__getitem__, default="")
 
 
 def _telling(rows: list[list[Cell]], is_odd: Callable[[list[Cell]], bool]) -> list[list[Cell]]:

@@ -10,14 +10,22 @@ import tomlkit
 
 from calib.errors import InputError
 from calib.session.assessment import assess
-from calib.session.folder import in_session, open_session
+from calib.session.folder import in_session, is_ignored, open_session
 from calib.session.settings import Settings, parse_settings
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_sheets
 from calib.workspace.editing import changing, settings_text, update
 from calib.workspace.reading.previews import MOST_TABS, Choices, FilePreview, Roles, tab_preview
 from calib.workspace.reading.roster_files import roster_preview
-from calib.workspace.reading.statements import SINGLES, WHOLE_FILE, Said, Statement, stated, without
+from calib.workspace.reading.statements import (
+    READ_FILE,
+    SINGLES,
+    WHOLE_FILE,
+    Said,
+    Statement,
+    stated,
+    without,
+)
 from calib.workspace.sessions import Standing
 from calib.workspace.uploads import input_file
 
@@ -78,6 +86,13 @@ def file_preview(now: Standing, name: str, tab: str = "") -> FilePreview:
     return FilePreview(name, tabs, SCORES, tabs_can_go=name if sheets[1:] else None)
 
 
+def left_out_by(settings: Settings, name: str) -> list[str]:
+    """The names and patterns for which this file is not read."""
+    return [
+        one for one in settings.ignore if is_ignored(name, settings.model_copy(update={"ignore": (one,)}))
+    ]
+
+
 def said_of(settings: Settings, sheet: str) -> Said:
     """A tab's own table adds to its file's."""
     said: Said = {}
@@ -103,6 +118,13 @@ def _write(document: tomlkit.TOMLDocument, statements: Sequence[Statement]) -> N
         settings = parse_settings(tomlkit.dumps(document).encode())
         if statement.key == WHOLE_FILE:
             _leave_unread(document, settings, statement.values)
+            continue
+        if statement.key == READ_FILE:
+            update(
+                document,
+                (),
+                {"ignore": [one for one in settings.ignore if one not in statement.values] or None},
+            )
             continue
         about = _tables_about(settings.sheet, statement.sheet)
         own = next((key for key in about if name_key(key) == name_key(statement.sheet)), statement.sheet)

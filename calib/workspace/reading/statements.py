@@ -10,7 +10,8 @@ from calib.sheets.cells import name_key
 from calib.wording import listing
 
 Said = dict[str, Any]  # declarations, keyed as in a sheet's table of the settings
-FOUND, WHOLE_FILE, COLUMNS = "found", "file", "columns."
+FOUND, COLUMNS = "found", "columns."
+WHOLE_FILE, READ_FILE = "file", "read"  # the settings leave a file out, or no longer do
 LISTS = ("ignore", "trainees", "cases", "keep")
 SINGLES = ("layout", "hidden", "index", "trainee", "tab")
 PLACEHOLDERS = {"", "NAME", "HEADING", "TAB"}  # in a way that shows only the form of an answer
@@ -18,8 +19,8 @@ WORDS = {
     "ignore": "Leave out {}",
     WHOLE_FILE: "Do not read {}",
     "keep": "Keep {}",
-    "trainees": "Count {} as a person",
-    "cases": "Count {} as a case",
+    "trainees": "Keep {}",
+    "cases": "Keep {} as a case",
     "standard": "Take {} as the standard",
     "trainee": "The scores belong to {}",
     "index": "The scores are for {}",
