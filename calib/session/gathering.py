@@ -23,7 +23,7 @@ from calib.session.log import LOG_FILE, Change, LogEntry
 from calib.session.people import People, Trainee, indices_called
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import Entry, SheetHint, SheetReading
+from calib.sheets.entries import AS_ASKED, Entry, SheetHint, SheetReading
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.scores.reading import read_scores
@@ -163,7 +163,8 @@ def gather(session: Session) -> Gathered:
         _apply(respelt(entry, reread), papers, people)
 
     skipped = [
-        SheetReading(name, None, "", (), (f"Not read: {why}",)) for name, why in session.skipped.items()
+        SheetReading(name, None, "", (), (line := f"Not read: {why}",), left_out=(line,) * (why != AS_ASKED))
+        for name, why in session.skipped.items()
     ]
     return Gathered(people, papers, reading.sheets + skipped, reading.doubts, reading.standards, reread)
 

@@ -1,8 +1,10 @@
 """One paper to arrays. A trainee's bad cell becomes a finding; the standard's stops the run."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 
 import numpy as np
 
@@ -101,8 +103,9 @@ class PaperReader:
         for cell in (cell for ends, cell in given if ends != (least, greatest)):
             raise cell.error(
                 f"It is {cell.text} here, but {first.text} in {first.place}.",
-                "If they are two cases, such as before and after treatment, give each its own ID. "
-                "Otherwise make them agree.",
+                "If they are two cases, such as before and after treatment, give each its own ID, "
+                "or name the tabs or files that tell them apart. Otherwise make them agree.",
+                *_ways_to_part(first, cell),
             )
         self.grid[slot] = (least + greatest) // 2 if index.graded else (least + greatest) / 2
         if least < greatest:
@@ -184,3 +187,9 @@ class PaperReader:
 
 def _cases(spots: list[Spot]) -> str:
     return cases_named(sorted({spot.case for spot in spots}, key=case_order))
+
+
+def _ways_to_part(one: Cell, other: Cell) -> list[Way]:
+    names = [cell.sheet if one.file == other.file else PurePath(cell.file).stem for cell in (one, other)]
+    example = json.dumps(names, ensure_ascii=False)
+    return [UseSetting("cases", example, ("sheet", one.file))] if names[0] != names[1] else []

@@ -11,6 +11,7 @@ from calib.wording import count, listing
 # Reasons to ignore something that surprise nobody.
 TITLE, INSTRUCTIONS, AS_ASKED = "a title or note", "instructions", "as the settings ask"
 NO_SCORES = "no scores were found"
+A_SUMMARY, NOT_SCORES = "a summary", "not scores"  # by its heading
 
 
 class Entry(NamedTuple):
@@ -78,11 +79,8 @@ class SheetReading:
     ignored: tuple[str, ...]
     rows: tuple[RoleSpan, ...] = ()
     columns: tuple[RoleSpan, ...] = ()
-
-    @property
-    def left_out(self) -> list[str]:
-        """What was ignored although it might have been scores."""
-        return [what for what in self.ignored if not what.endswith((TITLE, INSTRUCTIONS, AS_ASKED))]
+    left_out: tuple[str, ...] = ()  # those of `ignored` that might have been scores
+    ignored_as_asked: bool = False  # the settings leave out some or all of it
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path, PurePath
 from zipfile import ZipFile
 
@@ -106,7 +107,8 @@ def make_sheet(file: str, tab: Tab) -> Sheet:
     rows = []
     for number in sorted(tab.values):
         values = tab.values.pop(number)
-        row = [Cell(file, tab.name, number, column, values.get(column), comma) for column in columns]
+        fields = [(file, tab.name, number, column, values.get(column), comma, "") for column in columns]
+        row = list(map(tuple.__new__, repeat(Cell), fields))  # twice as quick as calling Cell
         if tab.concealed:
             row = [c if c.blank else c._replace(concealed=tab.concealed.get(c[2:4], "")) for c in row]
         if not all(cell.blank for cell in row):
@@ -122,7 +124,8 @@ def _columns(values: Values) -> list[int]:
 
 
 def _uses_decimal_comma(values: Values) -> bool:
-    texts = {value for row in values.values() for value in row.values() if isinstance(value, str)}
+    distinct = set[object]().union(*(row.values() for row in values.values()))
+    texts = (value for value in distinct if isinstance(value, str))
     clear = (DECIMAL.fullmatch(text) for text in texts if not EITHER_WAY.fullmatch(text.strip(" −")))
     return {number["mark"] for number in clear if number} == {","}
 

@@ -138,7 +138,7 @@ def _unread(session: Session, gathered: Gathered) -> Iterator[Finding]:
     for name, why in session.skipped.items():
         if why != AS_ASKED:
             groups[PurePosixPath(name).suffix.lower(), why].append(name)
-    used = {sheet.file for sheet in gathered.sheets if sheet.layout or AS_ASKED in "".join(sheet.ignored)}
+    used = {sheet.file for sheet in gathered.sheets if sheet.layout or sheet.ignored_as_asked}
     groups["", NO_SCORES] = [name for name in session.sheet_files if name not in used]
     for (_, why), names in groups.items():
         if names and session.sealed_sheets is None:

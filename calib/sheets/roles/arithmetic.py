@@ -102,7 +102,8 @@ class _Search:
             [at for at in sorted(targets) if not np.isnan(values[at]).all()], dtype=np.int64
         )
         # Summaries lie at the ends of a table, or are nearer to its middle than any rater, or further off.
-        by_gap = np.argsort(average(np.abs(values - typical(values))), kind="stable")
+        self.middle = typical(values)
+        by_gap = np.argsort(average(np.abs(values - self.middle)), kind="stable")
         ends = np.arange(len(values))
         turns = np.column_stack([by_gap, ends[::-1], by_gap[::-1], ends]).ravel()
         self.odd = list(dict.fromkeys([*self.anchors[:2], *turns.tolist()]))
@@ -192,7 +193,9 @@ class _Search:
                 # The set may have caught another line like it, which would hide how unlikely the fit is.
                 unlike = sources[np.argsort(touches[at, sources].sum(axis=1), kind="stable")]
                 fewer = sources[sources < target], np.sort(unlike[:-1]), np.sort(unlike[:-2])
-                yield from ((target, kind, some) for some in fewer if len(some) > 1)
+                gaps_at = np.flatnonzero(np.diff(sources - (sources > target)) > 1)
+                run = max(np.split(sources, gaps_at + 1), key=len)
+                yield from ((target, kind, some) for some in (*fewer, run) if len(some) > 1)
 
     def _differences(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
         size = len(part)
@@ -200,6 +203,8 @@ class _Search:
         bases = np.array(self.odd[: MOST_TARGETS if size <= MOST_TARGETS else 4])
         gaps, written = np.abs(part - part[bases, None]).reshape(-1, part.shape[1]), np.abs(part[targets])
         slack = self.slack[targets] + 0.05 * (self.places.max() > 0)  # a mean in it was rounded too
+        near = ~(written > np.fmax.reduce(gaps, axis=0) + slack[:, None]).any(axis=1)
+        targets, written, slack = targets[near], written[near], slack[near]
         pairs, columns = np.nonzero(np.abs(gaps[:, :1] - np.nan_to_num(written[:, 0], nan=-9)) <= slack)
         fits = ~(np.abs(gaps[pairs] - written[columns]) > slack[columns, None]).any(axis=1)
         tried: dict[int, int] = {}
@@ -242,6 +247,8 @@ class _Search:
             chance = min(chance, max(among_peers * tries, PROVED))
         if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
             chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
+        if kind in WITHIN_THE_SCALE and (run or usual) and hits[sources].max() < count:
+            chance = min(chance, max(self._same_slips(target) * tries, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
             chance = max(chance, PROVED)
         whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
@@ -255,10 +262,21 @@ class _Search:
         A least, greatest or median is picked from its sources, so how often they hit it says nothing of luck.
         """
         line, lines = self.values[target], self.values[sources[:MOST_TARGETS]]
-        if any((np.abs(self.values[at] - line) > 0).sum() < FEWEST for at in self.anchors):
+        truth = self.values[self.anchors[0]] if self.anchors else self.middle
+        if (np.abs(truth - line) > 0).sum() < FEWEST:
             return 1.0  # a good rater hits the standard far more often than the others hit each other
         equal = np.triu((lines[:, None] == lines).sum(axis=2), 1)
         return max(float(equal.max() + 1) / (int(counted(line)) + 2), 0.15)
+
+    def _same_slips(self, target: int) -> float:
+        """That a rater would differ from the room just where and as this line does. Hard cases draw slips."""
+        line = self.values[target]
+        slips = np.abs(line - self.middle) > 0.5
+        rate = slips.sum() / counted(line)
+        if slips.sum() < FEWEST or rate > 0.7:
+            return 1.0
+        shares = ((self.values[:, slips] == line[slips]).sum(axis=0) + 0.5) / (len(self.values) + 1)
+        return float(np.maximum(shares, rate / 2).prod() * (1 - rate) ** (counted(line) - slips.sum()))
 
 
 @cache

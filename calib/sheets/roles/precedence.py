@@ -33,6 +33,7 @@ class Casting(NamedTuple):
     rule: str  # the name of the rule that decided
     why: str = ""  # such as "the mean of other lines"
     doubtful: bool = False  # the reader must ask. `role` is then the usual one, and `why` the other reading
+    formula: str = ""  # such as "mean", if the numbers prove it a summary
 
 
 @dataclass
@@ -58,6 +59,16 @@ class Evidence:
         first: dict[bytes, int] = {self.values[at].tobytes(): at for at in self.anchors}
         copies = [at for at, line in enumerate(self.values) if first.setdefault(line.tobytes(), at) != at]
         found = derivations(self.values, open_lines, self.anchors, [*np.flatnonzero(unlike), *copies])
+        pairs = {at: own for at in copies if (own := first[self.values[at].tobytes()]) not in self.anchors}
+        if pairs:  # either may be the copy, and what one is, both are
+            without_first = [*np.flatnonzero(unlike), *(pairs.get(at, at) for at in copies)]
+            other = derivations(self.values, open_lines, self.anchors, without_first)
+            found |= {
+                at: one for at, one in other.items() if at not in found or one.chance < found[at].chance
+            }
+            for pair in ([at for at in pair if at in open_lines] for pair in pairs.items()):
+                if ways := [found[at] for at in pair if at in found]:
+                    found |= dict.fromkeys(pair, min(ways, key=lambda one: one.chance))
         # A rater is the sum of another and of the differences between them.
         return {
             at: one
@@ -231,5 +242,6 @@ def _first_to_apply(seen: Evidence, at: int) -> Casting:
     for rule in RULES:
         if reading := rule.apply(seen, at):
             role, why = reading
-            return Casting(seen.usual if role == ASK else role, rule.name, why, role == ASK)
+            formula = seen.derived[at].kind if rule.apply is _worked_out else ""
+            return Casting(seen.usual if role == ASK else role, rule.name, why, role == ASK, formula)
     return Casting(seen.usual, "usual")

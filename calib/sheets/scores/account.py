@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calib.sheets.roles.precedence import STANDARD
+from calib.sheets.roles.precedence import STANDARD, SUMMARY
 from calib.sheets.scores.owners import Part
 from calib.sheets.scores.raters import RaterLine, distinct_slots
 from calib.sheets.scores.room import TRAINEE, RoomTable
@@ -20,7 +20,7 @@ def note_roles(room: RoomTable) -> None:
         if kept and owned:
             continue
         if owned:
-            scope.ignored.append(f'The scores of "{line.name}": {line.aside}')
+            scope.pass_over(f'The scores of "{line.name}"', line.aside)
         elif not kept:
             scope.ignore(line.label, line.aside, column=not by_rows)
         scope.mark(line.part.numbers(line.named_by, rows=by_rows), line.role, column=not by_rows)
@@ -29,7 +29,7 @@ def note_roles(room: RoomTable) -> None:
         for (field, text), why in room.set_aside.items():
             if label := part.label_of(field, text):
                 column = across or any(label is series.label for series in part.scores.series)
-                part.scope.ignore(label, why, column=column)
+                part.scope.ignore(label, why, SUMMARY, column=column)
 
 
 def describe(part: Part, lines: Sequence[RaterLine]) -> None:

@@ -233,10 +233,10 @@ def _groups_header(block: Block, vocabulary: Vocabulary) -> bool:
     if key_heading(cells[0].text) and len(cells) > 2:
         return not _is_bare_label(cells)
     if len(cells) == 1:
-        stages = {"PRE", "POST"} <= {words.stage_of(cell.text) for cell in lower[0]}
+        stages = vocabulary.has_stages(cell.text for cell in lower[0])
         return cells[0].column > filled(block.header)[0].column and (stages or _has_repeats(lower[0]))
     labels = [vocabulary.parse(cell.text) for cell in cells]
-    if all(label.indices or label.round or words.stage_of(label.rest) for label in labels):
+    if all(label.indices or label.round or vocabulary.stage_of(label.rest) for label in labels):
         return True
     spans = row[block.header.index(filled(block.header)[0])].blank
     return (spans and not next(labelled_values(row), None)) or _has_repeats(lower[0])

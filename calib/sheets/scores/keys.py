@@ -170,9 +170,7 @@ def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Sc
         if len(texts) < 2 or scope.declared(block.header[at].text) or len(set(rows)) < 0.9 * len(rows):
             continue
         given = {(*label, row[standard or 0].value) for label, row in zip(labels, block.body, strict=True)}
-        if {"PRE", "POST"} <= set(map(words.stage_of, texts)) or (
-            standard and len(given) > 1.5 * len(set(labels))
-        ):
+        if scope.vocabulary.has_stages(texts) or (standard and len(given) > 1.5 * len(set(labels))):
             return {at: _strip(block, at, Role.STAGE)}
         if any(map(scope.names_standard, texts)) and all(s.role is not Role.RATER for s in strips.values()):
             return {at: _strip(block, at, Role.RATER)}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -25,7 +25,8 @@ class Label(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, indices: Sequence[IndexWords]) -> None:
+    def __init__(self, indices: Sequence[IndexWords], stages: Sequence[str] = ()) -> None:
+        """`stages` are the user's own words for before and after treatment."""
         self.indices = indices
         self._index = {_squashed(a): index.name for index in indices for a in index.aliases}
         self._index |= {_squashed(index.name): index.name for index in indices}
@@ -47,6 +48,16 @@ class Vocabulary:
             for a in (name, *more)
         }
         self.parse = cache(self._parse)
+        own = _any_of([self._index_words.sub(" ", word).strip() for word in stages])
+        self._stages = re.compile(f"{words.STAGE.pattern}|{own.pattern}", re.IGNORECASE)
+
+    def stage_of(self, text: str) -> str:
+        """PRE or POST for a cast before or after treatment, or else the user's word for it."""
+        found = self._stages.search(text)
+        return (found.lastgroup or heading_key(found[0]).upper()) if found else ""
+
+    def has_stages(self, texts: Iterable[str]) -> bool:
+        return len(set(map(self.stage_of, texts)) - {""}) > 1
 
     def index(self, text: str) -> str | None:
         """The index that the whole of `text` names."""
@@ -88,8 +99,8 @@ class Vocabulary:
         """`filing` is for a title, or the name of a tab, file or folder. Post is a name unless `stages`."""
         typed = unicodedata.normalize("NFC", text)
         rest, rounds = _take(words.ROUND, typed)
-        stage = words.stage_of(rest) if stages else ""
-        rest = words.STAGE.sub(GAP, rest) if stage else rest
+        stage = self.stage_of(rest) if stages else ""
+        rest = self._stages.sub(GAP, rest) if stage else rest
         component = ""
         if components and (part := self._component_words.search(rest)) and not self._inside_index(part):
             rest, component = rest.replace(part[0], GAP, 1), part[0]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from calib.remedies import Way
 from calib.sheets.cells import Cell, case_id, heading_key
-from calib.sheets.entries import AS_ASKED
+from calib.sheets.entries import A_SUMMARY, AS_ASKED, NOT_SCORES
 from calib.sheets.scores import words
 from calib.sheets.scores.keys import Strip
-from calib.sheets.scores.labels import Label, standard_strength
+from calib.sheets.scores.labels import Label
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role, key_heading
 from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
@@ -76,14 +77,14 @@ class _Reader:
     """Reads the labels of one strip. Whether `AC` is an index or a person depends on its neighbours."""
 
     def __init__(self, role: Role, cells: Sequence[Cell], scope: Scope, cases: bool) -> None:
-        self.role, self.scope, self.cases = role, scope, cases
+        self.role, self.cells, self.scope, self.cases = role, cells, scope, cases
         self.indices = self.components = self.stages = False
         if role is Role.ANY:
             self._choose_words([text for text in dict.fromkeys(cell.text for cell in cells) if text])
 
     def _choose_words(self, texts: list[str]) -> None:
-        stages = {words.stage_of(text) for text in texts if not self.scope.is_declared_trainee(text)}
-        self.stages = {"PRE", "POST"} <= stages and not self.cases and self.scope.hint.sealed is None
+        stages = self.scope.vocabulary.has_stages(t for t in texts if not self.scope.is_declared_trainee(t))
+        self.stages = stages and not self.cases and self.scope.hint.sealed is None
         labels = {
             text: self.scope.vocabulary.parse(text, components=True, stages=self.stages) for text in texts
         }
@@ -113,10 +114,10 @@ class _Reader:
         if self.scope.declared(text) or self.scope.is_hinted_standard(text):
             return ""
         if words.BOOKKEEPING.fullmatch(text):
-            return "not scores"
+            return NOT_SCORES
         if is_remark(text) or words.FORM_EXTRA.fullmatch(text):
-            return "" if words.NAMED_CASE.search(text) and not _beside_answer(text) else "not scores"
-        return "not scores" if words.ABOUT_THE_CASE.fullmatch(heading_key(text)) else ""
+            return "" if words.NAMED_CASE.search(text) and not _beside_answer(text) else NOT_SCORES
+        return NOT_SCORES if words.ABOUT_THE_CASE.fullmatch(heading_key(text)) else ""
 
     def read(self, line: SheetLine, text: str, cell: Cell) -> None:
         role = self.role
@@ -128,7 +129,7 @@ class _Reader:
             self._case(line, text)
             line.case_cell = cell
         elif role is Role.STAGE:
-            line.stage = words.stage_of(text) or case_id(text)
+            line.stage = self.scope.vocabulary.stage_of(text) or case_id(text)
         elif role is Role.RATER:
             line.name_cell = cell
             line.name = f"{line.name} {text}" if line.name else text
@@ -140,7 +141,7 @@ class _Reader:
             self._item(line, text)
         elif role is Role.CHART:
             known = line.item or self.scope.vocabulary.is_item(text)
-            line.aside = "" if known else self._aside(text) or "a summary" * is_summary(text)
+            line.aside = "" if known else self._aside(text) or A_SUMMARY * is_summary(text)
             self._item(line, text)
         elif role is Role.COMPONENT:
             label = self.scope.vocabulary.parse(text, components=True)
@@ -153,14 +154,14 @@ class _Reader:
             len(text) > 2 and text not in self.scope.hint.cases
         ):  # N and SD may be lettered cases, which the other cases will show
             if is_summary(text):
-                line.aside = "a summary"
+                line.aside = A_SUMMARY
             elif is_remark(text) or words.UNDER_HEADINGS.fullmatch(heading_key(text)):
-                line.aside = "not scores"
+                line.aside = NOT_SCORES
         line.case = case_id(text)
 
     def _item(self, line: SheetLine, text: str) -> None:
         if heading_key(text) in ("total", "total score", "sum", "mean", "average"):
-            line.aside = "a summary"
+            line.aside = A_SUMMARY
         numbered = words.NAMED_ITEM.fullmatch(text)
         item = case_id(numbered[1] if numbered else text) if numbered or text.isdecimal() else text
         line.item = f"{line.item} / {item}" if line.item else item
@@ -195,7 +196,7 @@ class _Reader:
         if named and not re.fullmatch(r" [^\W\d]+", rest.removeprefix(named[0])):
             line.case = case_id(named[1])
         elif line.case and not named:
-            line.aside = "a summary" if is_summary(rest) else ""
+            line.aside = A_SUMMARY if is_summary(rest) else ""
             line.index = line.index if line.aside else self._unknown_index(rest, cell)
         elif not key_heading(rest):
             self._case(line, rest if self.indices and rest != text else text)
@@ -203,10 +204,12 @@ class _Reader:
     def _name(self, line: SheetLine, rest: str, cell: Cell) -> None:
         """Of two unknown words above one column, the upper can only be an index."""
         if line.name and not is_sure_summary(rest):
-            if standard_strength(line.name) or line.index:
+            if self.scope.names_standard(line.name) or line.index:
                 raise cell.error(
                     f'This column is headed both "{line.name}" and "{rest}".',
-                    "Correct one of them, or leave the column out.",
+                    "If the lower headings are separate cases, such as before and after treatment, say so. "
+                    "Otherwise correct one of them, or leave the column out.",
+                    *self._ways_to_part_cases(),
                     *self.scope.ways("ignore", [cell.text]),
                 )
             line.index = self._unknown_index(line.name, line.label)
@@ -214,8 +217,20 @@ class _Reader:
 
     def _unknown_index(self, name: str, cell: Cell) -> str:
         if self.scope.any_index is None:
-            raise self.scope.unknown_index(name, cell)
+            error = self.scope.unknown_index(name, cell)
+            error.ways += self._ways_to_part_cases()
+            raise error
         return name
+
+    def _ways_to_part_cases(self) -> tuple[Way, ...]:
+        """For two or three words that come again under each name."""
+        texts = list(dict.fromkeys(cell.text for cell in self.cells if cell.text))
+        repeated = self.role is Role.ANY and len(texts) in (2, 3) and len(self.cells) >= 2 * len(texts)
+        return (
+            self.scope.ways("cases", texts)
+            if repeated and not any(map(self.scope.names_standard, texts))
+            else ()
+        )
 
 
 def _beside_answer(text: str) -> bool:

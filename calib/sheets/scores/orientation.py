@@ -24,6 +24,7 @@ from calib.sheets.scores.keys import (
 )
 from calib.sheets.scores.ranges import with_ranges
 from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.unknown import form_keys, is_form, long_keys
 from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import ARRAY, filled
@@ -59,7 +60,9 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
             *scope.ways_to_skip(),
         )
     chart = item_rows(block, keys, first, scope)
+    keys |= {} if chart else long_keys(block, keys, wanted, scope)
     across = not chart and _is_across(block, keys, first, scope)
+    keys |= form_keys(block, keys, first, scope) if across else {}
     if not across and is_one_case(block, keys, scope, chart=bool(chart)):
         strips = shared_keys(block, keys) | {-1: only_case(block, first, scope)}
     else:
@@ -68,7 +71,9 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
     for at in sorted(keys.keys() - strips.keys()):
         why = AS_ASKED if keys[at].role is Role.GROUP else "another column labels the rows"
         scope.ignore(keys[at].heading, why, column=True)
-        scope.mark([block.header[at].column], "group" if why == AS_ASKED else "label", column=True)
+        scope.mark(
+            [block.header[at].column], "group" if keys[at].role is Role.GROUP else "label", column=True
+        )
     columns = [at for at in used if at not in strips and at not in keys]
     if (
         block.header[first].blank
@@ -90,7 +95,8 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
         for row in stack
     ]
     values = [[row[at] for at in columns] for row in block.body]
-    starts = {at: filled([row[at] for row in block.body[:20]])[:1] for at in wanted if at not in strips}
+    named = any(strip.role is Role.RATER for strip in strips.values())
+    starts = {at: filled([row[at] for row in block.body[:20]]) for at in wanted if named and at not in strips}
     wordy = [at for at, cells in starts.items() if cells and not scope.vocabulary.is_score(cells[0])]
     other_words = [(block.header[at], [row[at] for row in block.body]) for at in wordy]
     return OrientedTable(across, list(strips.values()), heads, values, stack[-1][0].row, other_words)
@@ -132,7 +138,7 @@ def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
         return False
     if Role.ITEM in roles and Role.RATER in roles and len(headings) == 1:
         return False  # `Item, Rater, Category`
-    if _are_raters(side, scope):
+    if _are_raters(side, scope) or (is_form(block, first) and not scope.any_index):
         return True
     top_numbered, side_numbered = (
         mostly([has_digit(text) for text in texts if text]) for texts in (top, side)

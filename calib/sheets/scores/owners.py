@@ -96,7 +96,7 @@ def standards_items(parts: Sequence[Part]) -> set[str]:
 def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
     """Settles the owner of each table of one file. Returns all but forms that nobody filled in."""
     for part in parts:
-        _take_numbered_as_rounds(part)
+        _take_numbered_as_rounds(part, items)
         _take_heading_as_scores(part, items)
         _refuse_other_names(part)
     typed = {name_key(part.around.name.text): part.around.name for part in parts if part.around.name}
@@ -116,7 +116,7 @@ def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
     return [part for part in parts if part.owner or not part.needs_owner]
 
 
-def _take_numbered_as_rounds(part: Part) -> None:
+def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
     """`Weight 1, Weight 2` are rounds where the row or the sheet says whose scores they are."""
     scope, around = part.scope, part.around
     named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
@@ -125,9 +125,10 @@ def _take_numbered_as_rounds(part: Part) -> None:
         return
     stems = [(match[1], int(match[2])) for match in numbered if match]
     measures = all(not stem or scope.vocabulary.index(stem) for stem, _ in stems)
-    owned = scope.hint.trainee or around.name or (measures and (around.tab.rest or around.file.rest))
+    as_standard = measures or all(name_key(x.name) in items for x in named) or name_key(stems[0][0]) in items
+    owned = scope.hint.trainee or around.name or (as_standard and (around.tab.rest or around.file.rest))
     # Q1, Q2 and Q3 are items, and a measurement is seldom made more than three times.
-    wordy = all(len(stem) > 2 and number < 4 for stem, number in stems)
+    wordy = all(len(stem.encode()) > 2 and number < 4 for stem, number in stems)
     if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy):
         several = len({name_key(stem) for stem, _ in stems}) > 1
         for line, (stem, number) in zip(named, stems, strict=True):
@@ -147,6 +148,7 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
         own = [i for i in scope.vocabulary.indices if i.declared and not i.components]
         if scope.any_index is None and not listed and not own:
             raise scope.unknown_index(named[0].name, named[0].label)
+        _refuse_false_items(part, named)
         for series in named:
             series.item, series.name = series.name, ""
     elif len(named) == 1 and name_key(named[0].name) in items and len(part.scores.series) == 1:
@@ -154,6 +156,24 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     elif len(named) == 1 and (part.scores.long or _is_anothers(named[0], part)):
         is_word = heading_key(named[0].name) in (*SCORE_LIKE, *RATER_LIKE)
         part.unexplained, named[0].name = "" if is_word else named[0].name, ""
+
+
+def _refuse_false_items(part: Part, named: list[SheetLine]) -> None:
+    """`PAR avant, PAR après` must not be added up, nor components under names that calib does not know."""
+    scope, names = part.scope, list(dict.fromkeys(line.name for line in named))
+    index = named[0].index or (part.around.index.text if part.around.index else "")
+    words = next((one for one in scope.vocabulary.indices if one.name == index), None)
+    whole = (
+        words and not words.items and (words.components or (all(x.index for x in named) and not names[2:]))
+    )
+    if whole and scope.any_index is None and scope.hint.sealed is None and not scope.declares("score"):
+        raise named[0].label.error(
+            f'It is unclear what the {index} scores under "{names[0]}" and "{names[-1]}" are.',
+            "Say whether they are separate cases, such as before and after treatment, or items to add up. "
+            "Head components with their usual names.",
+            *scope.ways("cases", names),
+            *scope.way_to_name("score", [line.label.text for line in named]),
+        )
 
 
 def _is_anothers(series: SheetLine, part: Part) -> bool:
@@ -213,5 +233,5 @@ def _owner(part: Part, tab: str, shared: Found | None, *, several: bool) -> Foun
             f"Head the column of names Name, if there is one. {SAY_WHO}",
             *scope.ways("trainee", "NAME"),
         )
-    scope.ignored.append("A score sheet with no name and no scores")
+    scope.pass_over("A score sheet with no name and no scores", "")
     return None

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.entries import NOT_SCORES
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
@@ -20,6 +21,8 @@ from calib.sheets.scores.surroundings import person, same_person
 from calib.sheets.scores.words import Role
 
 FEWEST_SHARED_ERRORS, FEWEST_FLAWLESS = 4, 60
+UNSPACED = "\u3040-\u9fff"  # Chinese and Japanese put no space between words
+PARTS = re.compile(rf"\d+|[{UNSPACED}]|[^\d {UNSPACED}]+")
 
 
 def concealed(room: RoomTable) -> Iterator[Doubt]:
@@ -88,8 +91,13 @@ def rival_scores(part: Part) -> Iterator[Doubt]:
     """A second column of numbers in a long table, unless it is unrelated to the cases' scores."""
     scores, scope = part.scores, part.scope
     own = next((line for line in scores.series if not line.name), None)
-    for rival in scores.unread if own else ():
-        if rival.aside != RIVAL or own is None:
+    owner = part.owner.text if part.owner else ""
+    for rival in scores.unread if own and not scores.grid.across else ():
+        if (
+            rival.aside not in (RIVAL, NOT_SCORES)
+            or words.BOOKKEEPING.fullmatch(rival.label.text)
+            or own is None
+        ):
             continue
         first, second = ([scores.values[c.at][line.at] for c in scores.cases] for line in (own, rival))
         values = patterns.as_numbers([first, second])
@@ -101,7 +109,7 @@ def rival_scores(part: Part) -> Iterator[Doubt]:
         )
         differing = np.flatnonzero(~np.isnan(values[1]) & (values[0] != values[1])).tolist()
         if differing and not patterns.unrelated(values[1:], usual[case])[0]:
-            names = tuple(dict.fromkeys(scores.cases[at].name for at in differing))
+            names = tuple(dict.fromkeys(scores.cases[at].name or owner for at in differing))
             question = (
                 f'Which column gives the score, "{own.label.text}" or "{rival.label.text}"? '
                 "They differ, and the first is read for now."
@@ -140,16 +148,18 @@ def _words(name: str) -> frozenset[str]:
 
 def second_copies(room: RoomTable) -> Iterator[Doubt]:
     """Names that hold another's whole name, a blank's own name, and sheets that are another's throughout."""
-    by_words: dict[frozenset[str], RaterLine] = {}
-    for line in room.lines:
-        if line.role in (TRAINEE, STANDARD):
-            by_words.setdefault(_words(line.name), line)
+    parts = {
+        line: PARTS.findall(heading_key(line.name)) for line in room.lines if line.role in (TRAINEE, STANDARD)
+    }
+    by_words = {frozenset(own): line for line, own in reversed(parts.items())}
+    for at in room.rows(STANDARD)[:1]:  # whatever it is called here
+        by_words.setdefault(frozenset(["standard"]), room.lines[at])
     twins = _twins(room)
     own_files = any(line.part.owner for line in room.lines)
     for line in (room.lines[at] for at in room.rows(TRAINEE)):
         if _vouched_for(line, room) or all(cell.blank for cell in line.cells):
             continue
-        own = re.findall(r"\d+|[^\d ]+", heading_key(line.name))[:8]
+        own = parts[line][:8]
         runs = (frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1))
         like = (by_words[run] for run in runs if run in by_words and sum(map(str.isalpha, "".join(run))) > 1)
         if other := next((one for one in like if name_key(one.name) != name_key(line.name)), None):

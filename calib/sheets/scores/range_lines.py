@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, product
 
 from calib.sheets.cells import heading_key
+from calib.sheets.entries import A_SUMMARY, NOT_SCORES
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
-from calib.sheets.scores.ranges import ENDS, is_about_standard, range_cell, shared_words, way_to_declare
+from calib.sheets.scores.ranges import ENDS, is_about_standard, range_cell, shared_words
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable
 
@@ -50,13 +51,16 @@ def doubt_range(room: RoomTable) -> Iterator[Doubt]:
             if encloses and (least < greatest).sum() >= FEWEST_SPANS:
                 names, scope = [one.name for one in pair], pair[0].part.scope
                 question = f'Are "{names[0]}" and "{names[1]}" the least and greatest acceptable score?'
-                ways = (way_to_declare(names[0], names[1], scope), *scope.ways("trainees", names))
+                ways = (
+                    scope.way_to_declare(dict(zip(ENDS, names, strict=True))),
+                    *scope.ways("trainees", names),
+                )
                 why, labels = "The standard always lies between them.", [one.label for one in pair]
                 yield Doubt("standard", names[0], f"{question} {why}", labels, ways, None, (pair[0].index,))
 
 
 def _is_unknown(line: RaterLine, standard: RaterLine, room: RoomTable) -> bool:
     """Neither the roster, the settings nor arithmetic says what it is."""
-    guessed = line.role == TRAINEE or line.aside in ("a summary", "not scores")
+    guessed = line.role == TRAINEE or line.aside in (A_SUMMARY, NOT_SCORES)
     known = room.listed(line.name) or line.part.scope.declared(line.name)
     return line.part is standard.part and guessed and not known

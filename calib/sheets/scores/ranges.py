@@ -1,6 +1,5 @@
 """A standard in two columns, the least and the greatest right score, becomes one column of `2 to 3`."""
 
-import json
 import re
 from dataclasses import replace
 from itertools import permutations
@@ -9,7 +8,6 @@ import numpy as np
 
 from calib.arrays import Floats
 from calib.errors import InputError
-from calib.remedies import UseSetting
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.roles import patterns
 from calib.sheets.scores.blocks import Block, Row
@@ -116,16 +114,11 @@ def _are_extremes(least: Floats, greatest: Floats, raters: Floats) -> bool:
     return bool(same.mean() >= NEARLY_ALL)
 
 
-def way_to_declare(low: str, high: str, scope: Scope) -> UseSetting:
-    least, greatest = (json.dumps(text, ensure_ascii=False) for text in (low, high))
-    return UseSetting("columns", f"{{ least = {least}, greatest = {greatest} }}", ("sheet", scope.key))
-
-
 def ask_about_range(low: Cell, high: Cell, scope: Scope) -> InputError:
     return low.error(
         f'Are "{low.text}" and "{high.text}" the least and greatest acceptable score?',
         "If so, head them Acceptable min and Acceptable max, or say so. If not, leave them out.",
-        way_to_declare(low.text, high.text, scope),
+        scope.way_to_declare({"least": low.text, "greatest": high.text}),
         *scope.ways("ignore", [low.text, high.text]),
     )
 

@@ -1,5 +1,6 @@
 """Each rater's scores in each table, whatever the layout. These are the lines that the rules weigh."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from calib.sheets.scores.owners import Part
 from calib.sheets.scores.scope import listed
 
 Slot = tuple[str, str, str]  # case, item and component
+CASE_WORD = re.compile(r"^[^\W\d]{2,}[ _.-]*0*(?=\d)")
 
 
 @dataclass(eq=False)
@@ -66,6 +68,26 @@ def rater_lines(part: Part, items: dict[str, str]) -> list[RaterLine]:
     for line in found.values() if spelt and part.scope.hint.sealed is None else ():
         _join_alternatives(line, spelt)
     return [line for line in found.values() if line.index]
+
+
+def match_cases(lines: Sequence[RaterLine]) -> None:
+    """`Cas 1` to `Cas 30` in one table are the standard's 1 to 30, and the reverse."""
+    standards = [line for line in lines if line.part.scope.names_standard(line.name)]
+    cases = {slot[0] for line in standards for slot in line.slots}
+    spelt = {CASE_WORD.sub("", case): case for case in cases}
+    with_standard = {id(line.part) for line in standards}
+    for line in lines if len(spelt) == len(cases) > 2 else ():
+        if id(line.part) in with_standard or line.part.scope.hint.sealed is not None:
+            continue
+        if cases.isdisjoint(slot[0] for slot in line.slots):
+            own = {slot[0]: CASE_WORD.sub("", slot[0]) for slot in line.slots}
+            bare = spelt.keys() == cases or all(case == short for case, short in own.items())
+            if (
+                bare
+                and len(own) == len(set(own.values()))
+                and len(spelt.keys() & own.values()) >= 0.8 * len(cases)
+            ):
+                line.slots = [(spelt.get(own[case], case), item, part) for case, item, part in line.slots]
 
 
 def _slots(

@@ -28,14 +28,14 @@ from calib.sheets.scores.labels import Vocabulary
 from calib.sheets.scores.orientation import orient
 from calib.sheets.scores.owners import Part, find_owners, standards_items
 from calib.sheets.scores.range_lines import with_range_lines
-from calib.sheets.scores.raters import RaterLine, rater_lines
+from calib.sheets.scores.raters import RaterLine, match_cases, rater_lines
 from calib.sheets.scores.room import CASE, ITEM, TRAINEE, RoomTable
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.sifting import sift
 from calib.sheets.scores.standards import doubt_standard, find_standard
 from calib.sheets.scores.surroundings import surroundings
 from calib.sheets.scores.tidying import tidied
-from calib.sheets.scores.words import has_digit, stage_of
+from calib.sheets.scores.words import has_digit
 from calib.sheets.summaries import PEOPLE_HEADING, PEOPLE_TAB, is_instructions_tab, is_notes_tab
 from calib.sheets.table import filled
 
@@ -69,7 +69,7 @@ def read_scores(
 
     `listed` says whether a name is on the roster.
     """
-    scopes = _scopes(sheets, Vocabulary(indices), hint, any_index)
+    scopes = _scopes(sheets, indices, hint, any_index)
     by_file: dict[str, list[Part]] = defaultdict(list)
     for scope in scopes:
         by_file[scope.sheet.file] += _parts(scope)
@@ -81,6 +81,8 @@ def read_scores(
     by_index: dict[str, list[RaterLine]] = defaultdict(list)
     for line in chain(*lines):
         by_index[line.index].append(line)
+    for own in by_index.values():
+        match_cases(own)
     known = {index.name: index for index in indices}
     usual = replace(known.get(any_index or "", IndexWords("")), components={})
     rooms = [
@@ -98,19 +100,24 @@ def read_scores(
         doubts += [*questions.rival_names(part), *questions.rival_scores(part)]
     for scope in scopes:
         if not scope.layouts:
-            scope.ignored.append(f"The whole sheet: {_reason_to_skip(scope) or NO_SCORES}")
+            scope.pass_over("The whole sheet", _reason_to_skip(scope) or NO_SCORES)
     standards = {line.index: line.name for line in chain(*lines[::-1]) if line.role == STANDARD}
     sealed = any(scope.hint.sealed is not None for scope in scopes)
     return ScoresRead(entries, [scope.reading() for scope in scopes], [] if sealed else doubts, standards)
 
 
 def _scopes(
-    sheets: Sequence[Sheet], vocabulary: Vocabulary, hint: Callable[[Sheet], SheetHint], any_index: str | None
+    sheets: Sequence[Sheet],
+    indices: Sequence[IndexWords],
+    hint: Callable[[Sheet], SheetHint],
+    any_index: str | None,
 ) -> list[Scope]:
     tabs = Counter(sheet.file for sheet in sheets if sheet.rows)
-    stages = {"PRE", "POST"} <= {stage_of(f"{sheet.name or ''} {sheet.file}") for sheet in sheets}
+    hints = list(map(hint, sheets))
+    vocabulary = Vocabulary(indices, [word for said in hints if said.cases[1:] for word in said.cases])
+    stages = vocabulary.has_stages(f"{sheet.name or ''} {sheet.file}" for sheet in sheets)
     scopes = []
-    for sheet, said in zip(sheets, map(hint, sheets), strict=True):
+    for sheet, said in zip(sheets, hints, strict=True):
         tidy = tidied(sheet, said, vocabulary.categories)
         scopes.append(
             Scope(tidy, said, vocabulary, any_index, tabs[sheet.file] > 1, stages and said.sealed is None)

@@ -11,7 +11,7 @@ import numpy as np
 
 from calib.arrays import Floats
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import AS_ASKED, IndexWords
+from calib.sheets.entries import A_SUMMARY, AS_ASKED, IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
@@ -95,7 +95,9 @@ class RoomTable:
             clues.insert(place, Clues(known=STANDARD))
         # Components and items are small counts, on which a good rater often matches exactly.
         measured = not self.index.categories and not any(slot[1] or slot[2] for slot in self.slots)
-        measured &= patterns.is_measured(values[:3]) and (len(kept) > 2 or not self.scope.any_index)
+        measured &= patterns.is_measured(self.values[standards[:1]] if standards else values[:3]) and (
+            len(kept) > 2 or not self.scope.any_index
+        )
         for at, casting in zip(kept, give_roles(values, clues, TRAINEE, measured=measured), strict=True):
             line = self.lines[at]
             line.role = casting.role
@@ -106,7 +108,7 @@ class RoomTable:
             if line.role not in (TRAINEE, STANDARD) and casting.rule not in ("worded", "declared"):
                 line.aside = casting.why
             elif line.role != TRAINEE:
-                line.aside = line.aside or "a summary"
+                line.aside = line.aside or A_SUMMARY
 
     def _is_poor_rater(self, at: int, casting: Casting) -> bool:
         """Whoever scored each of an index's own items on its scale is a rater, however badly."""
@@ -123,7 +125,7 @@ class RoomTable:
             return Clues(declared=TRAINEE)
         if scope.hint.sealed is not None:
             return Clues(declared=IGNORED if line.aside else TRAINEE)
-        summary = line.aside == "a summary" or is_sure_summary(line.name)
+        summary = line.aside == A_SUMMARY or is_sure_summary(line.name)
         worded = SUMMARY if summary else IGNORED if line.aside else ""
         return Clues("", TRAINEE * self.listed(line.name), worded, is_summary(line.name))
 
@@ -138,7 +140,7 @@ class RoomTable:
     def _ask_if_changed(self, line: RaterLine, casting: Casting) -> Iterator[Doubt]:
         as_before = line.role != TRAINEE and is_summary(line.name)  # it checked Max and SD by the numbers too
         if line.role != STANDARD and casting.rule != "declared" and not as_before:
-            now = "a trainee" if line.role == TRAINEE else casting.why or "a summary"
+            now = "a trainee" if line.role == TRAINEE else casting.why or A_SUMMARY
             question = f'An earlier calib read "{line.name}" otherwise. Is it {now}, as it now seems?'
             scope = line.part.scope
             ways = (
@@ -169,7 +171,7 @@ class RoomTable:
         castings = give_roles(self._along(field, labels, raters[:60]), clues, role, alike=False)
         for label, clue, casting in zip(labels, clues, castings, strict=True):
             # Raters who agree are no independent witnesses, so it also takes an odd label, or a sum.
-            if casting.role == SUMMARY and (clue.suspect or "sum" in casting.why):
+            if casting.role == SUMMARY and (clue.suspect or casting.formula == "sum"):
                 self.set_aside[field, label] = casting.why
                 if any(line.part.scope.hint.first_release for line in self.lines):
                     yield from self._ask_of(

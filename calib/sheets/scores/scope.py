@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -10,7 +10,7 @@ from itertools import groupby
 from calib.errors import InputError
 from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, column_letters, name_key
-from calib.sheets.entries import RoleSpan, SheetHint, SheetReading
+from calib.sheets.entries import AS_ASKED, INSTRUCTIONS, TITLE, RoleSpan, SheetHint, SheetReading
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.labels import Vocabulary, standard_strength
 from calib.sheets.scores.words import BOOKKEEPING, Role, key_heading
@@ -33,7 +33,7 @@ class Scope:
     roles: tuple[dict[int, str], dict[int, str]] = field(default_factory=lambda: ({}, {}))  # rows, columns
     layouts: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
+    ignored: dict[str, str] = field(default_factory=dict)  # each line of the account, with its reason
 
     @property
     def key(self) -> str:
@@ -78,16 +78,22 @@ class Scope:
     def names_standard(self, name: str) -> bool:
         return self.is_hinted_standard(name) or standard_strength(name) > 0
 
-    def is_hinted_standard(self, name: str) -> bool:
-        hinted = self.hint.standard or next(iter(self.hint.columns.get("standard", ())), None)
-        return bool(hinted and name) and name_key(name) == name_key(self.vocabulary.parse(hinted).rest)
+    @cached_property
+    def _hinted_standard(self) -> str:
+        hinted = self.hint.standard or next(iter(self.hint.columns.get("standard", ())), "")
+        return hinted and name_key(self.vocabulary.parse(hinted).rest)
 
-    def ignore(self, label: Cell, why: str, *, column: bool = False) -> None:
+    def is_hinted_standard(self, name: str) -> bool:
+        return bool(self._hinted_standard) and name_key(name) == self._hinted_standard
+
+    def ignore(self, label: Cell, why: str, role: str = "ignored", *, column: bool = False) -> None:
         where = f"Column {column_letters(label.column)}" if column else f"Row {label.row}"
         text = label.text if len(label.text) <= LONGEST_QUOTE else f"{label.text[:LONGEST_QUOTE]}…"
-        self.ignored.append(f'{where} ("{text}"): {why}' if text else f"{where}: {why}")
-        role = "summary" if why.startswith(("a summary", "the ")) and "weighting" not in why else "ignored"
+        self.pass_over(f'{where} ("{text}")' if text else where, why)
         self.mark([label.column if column else label.row], role, column=column)
+
+    def pass_over(self, what: str, why: str) -> None:
+        self.ignored[f"{what}: {why}" if why else what] = why
 
     def mark(self, numbers: Iterable[int], role: str, *, column: bool = False) -> None:
         self.roles[column].update(dict.fromkeys(numbers, role))
@@ -99,11 +105,19 @@ class Scope:
         example = shlex.quote(value if isinstance(value, str) else ",".join(value))
         return (UseOption(OPTIONS[key], example),) if key in OPTIONS else ()
 
-    def way_to_name(self, role: str, heading: str) -> tuple[Way, ...]:
+    def way_to_name(self, role: str, heading: str | list[str]) -> tuple[Way, ...]:
+        return (self.way_to_declare({role: heading}),)
+
+    def way_to_declare(self, columns: Mapping[str, str | list[str]]) -> Way:
+        """Headings by their roles. A setting replaces the one in force, so it repeats what that says."""
         if self.any_index is not None:
-            return (UseOption("column", shlex.quote(f"{role}={heading}")),)
-        table = f"{{ {role} = {json.dumps(heading, ensure_ascii=False)} }}"
-        return (UseSetting("columns", table, ("sheet", self.key)),)
+            pairs = (shlex.quote(f"{role}={heading}") for role, heading in columns.items())
+            return UseOption("column", " --column ".join(pairs))
+        said = {role: own[0] if len(own) == 1 else own for role, own in self.hint.columns.items()} | dict(
+            columns
+        )
+        table = ", ".join(f"{role} = {json.dumps(own, ensure_ascii=False)}" for role, own in said.items())
+        return UseSetting("columns", f"{{ {table} }}", ("sheet", self.key))
 
     def ways_to_leave_out(self, name: str, owner: object) -> tuple[Way, ...]:
         """A sheet with an `owner` goes whole."""
@@ -143,11 +157,21 @@ class Scope:
 
     def reading(self) -> SheetReading:
         layout = "; ".join(dict.fromkeys(self.layouts))
-        read, ignored = (tuple(dict.fromkeys(lines)) for lines in (self.read, self.ignored))
+        left_out = [line for line, why in self.ignored.items() if why not in (TITLE, INSTRUCTIONS, AS_ASKED)]
         rows = self.sheet.rows
         numbers = [row[0].row for row in rows], [cell.column for cell in rows[0]] if rows else []
-        spans = (_spans(every, roles) for every, roles in zip(numbers, self.roles, strict=True))
-        return SheetReading(self.sheet.file, self.sheet.name, layout, read, ignored, *spans)
+        down, across = (_spans(every, roles) for every, roles in zip(numbers, self.roles, strict=True))
+        return SheetReading(
+            self.sheet.file,
+            self.sheet.name,
+            layout,
+            tuple(dict.fromkeys(self.read)),
+            tuple(self.ignored),
+            down,
+            across,
+            tuple(left_out),
+            AS_ASKED in self.ignored.values(),
+        )
 
 
 def _spans(numbers: list[int], roles: dict[int, str]) -> tuple[RoleSpan, ...]:

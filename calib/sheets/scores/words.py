@@ -127,12 +127,6 @@ def item_key(text: str) -> str:
     return re.sub(r"^(?:item|question|site|tooth|t|q)? ?0*(?=\d)| ", "", heading_key(text))
 
 
-def stage_of(text: str) -> str:
-    """PRE or POST for a cast before or after treatment."""
-    found = STAGE.search(text)
-    return (found and found.lastgroup) or ""
-
-
 def names_case(text: str) -> bool:
     return NAMED_CASE.search(text) is not None
 

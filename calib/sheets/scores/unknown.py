@@ -1,0 +1,153 @@
+"""Columns of labels under headings that calib does not know, told by what they hold."""
+
+import datetime
+import re
+from itertools import takewhile
+from math import prod
+
+from calib.remedies import Way
+from calib.sheets.cells import Cell, name_key
+from calib.sheets.scores.blocks import Block
+from calib.sheets.scores.keys import KeyColumn, Keys, mostly, sample
+from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.words import BOOKKEEPING, Role, has_digit, names_case
+from calib.sheets.summaries import is_remark
+from calib.wording import listing
+
+BY_CONTENT = 50  # ranks below any word
+TIME = re.compile(r"\d[:时]\d\d")
+FEWEST_ROWS, FEWEST_QUESTIONS = 6, 4
+
+
+def is_form(block: Block, first: int) -> bool:
+    """Its rows start with the time at which each was sent."""
+    return mostly([_is_time(cell) for cell in sample(block, first)])
+
+
+def _is_time(cell: Cell) -> bool:
+    return isinstance(cell.value, datetime.datetime) or TIME.search(cell.text) is not None
+
+
+def form_keys(block: Block, keys: Keys, first: int, scope: Scope) -> Keys:
+    """Where the cases run across and times or numbers come first, the names are the column of words."""
+    stamped = is_form(block, first) or mostly([cell.numeric for cell in sample(block, first)])
+    if not stamped or scope.hint.sealed is not None or any(key.role is Role.RATER for key in keys.values()):
+        return {}
+    before = list(takewhile(lambda at: not has_digit(block.header[at].text), range(first, len(block.header))))
+    found: dict[tuple[str, ...], int] = {}
+    for at in (at for at in before[1:] if at not in keys and not scope.declared(block.header[at].text)):
+        cells = sample(block, at)
+        names = tuple(name_key(cell.text) for cell in cells)
+        worded = mostly(
+            [not (has_digit(c.text) and (_is_time(c) or c.numeric)) and "@" not in c.text for c in cells]
+        )
+        if (
+            worded
+            and len(set(names)) > len(block.body[: len(cells) * 2]) / 2
+            and not is_remark(block.header[at].text)
+        ):
+            found.setdefault(names, at)
+    headings = [block.header[at] for at in found.values()]
+    if headings[1:]:
+        raise headings[0].error(
+            f"{_quoted(headings)} could each give the {scope.person}'s name, and they differ.",
+            "Say which, or name both if they are parts of one name.",
+            *(way for cell in headings for way in scope.way_to_name("trainee", cell.text)),
+        )
+    return {at: KeyColumn(Role.RATER, BY_CONTENT, block.header[at]) for at in found.values()}
+
+
+def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
+    """Columns whose values come in every combination once are labels, as a long table's are."""
+    known = [at for at, key in keys.items() if key.role is not Role.GROUP and sample(block, at)]
+    roles = {keys[at].role for at in known}
+    if {Role.CASE, Role.RATER} <= roles or scope.hint.sealed is not None or scope.hint.layout:
+        return {}
+    found = _crossing(block, known, [at for at in used if at not in keys], scope)
+    if not found or len(known) + len(found) < 2:
+        return {}
+    if Role.RATER in roles and not found[1:]:
+        return {found[0]: KeyColumn(Role.CASE, 0, block.header[found[0]])}
+    *before, last = sorted(found, key=lambda at: len(_words_in(block, at)) in (2, 3))
+    texts, wide = _words_in(block, last), any(scope.names_standard(cell.text) for cell in block.header)
+    casts = scope.vocabulary.has_stages(texts) or (wide and len(texts) == 2)
+    if casts and len(before) == (Role.CASE not in roles):  # two of each patient
+        return {at: KeyColumn(Role.CASE, 0, block.header[at]) for at in before}
+    if Role.CASE in roles and not before and any(map(scope.names_standard, texts)):
+        return {}  # the raters
+    headings = [block.header[at] for at in found]
+    raise headings[0].error(
+        f"{_quoted(headings)} seem{'' if found[1:] else 's'} to label the rows, as a case, "
+        f"{scope.person}, item or round does in a table with one score a row.",
+        "Say what each column is. If the columns are scores, say that the cases run down.",
+        *_ways(block, {keys[at].role.value: at for at in known}, found, scope, wide=wide),
+        *(
+            scope.ways("cases", texts)
+            if len(texts) in (2, 3) and not any(map(scope.names_standard, texts))
+            else ()
+        ),
+        *scope.ways("layout", "cases-down"),
+    )
+
+
+def _words_in(block: Block, at: int) -> list[str]:
+    return list(dict.fromkeys(cell.text for cell in sample(block, at) if not cell.numeric))
+
+
+def _crossing(block: Block, known: list[int], others: list[int], scope: Scope) -> list[int]:
+    """The first of `others` that, with the `known`, tell all the rows apart. Scores must follow."""
+    rows = [row for row in block.body if not any(row[at].value is None for at in known or others[:1])]
+    numbered = (cell.numeric or names_case(cell.text) for cell in block.header)
+    if len(rows) < max(FEWEST_ROWS, 0.9 * len(block.body)):
+        return []
+    labels = [tuple(row[at].value for at in known) for row in rows]
+    sizes, found = [len(set(labels))], list[int]()
+    if sizes[0] > 0.75 * len(rows) or sum(numbered) >= FEWEST_QUESTIONS:
+        return []
+    for at in others[:-1]:
+        heading, column = block.header[at].text, [row[at].value for row in rows]
+        if scope.names_standard(heading) or scope.declared(heading) or BOOKKEEPING.fullmatch(heading):
+            continue
+        longer = [(*label, value) for label, value in zip(labels, column, strict=True)]
+        if len(set(longer)) == len(set(labels)):
+            continue  # it describes them, as a rater's site does
+        labels, found, sizes = longer, [*found, at], [*sizes, len(set(column))]
+        if prod(sizes) > 1.25 * len(rows) or sizes[-1] > len(rows) / 2 + 1:
+            break
+        if len(set(labels)) >= 0.95 * len(rows):
+            return found
+    return []
+
+
+def _ways(block: Block, given: dict[str, int], found: list[int], scope: Scope, *, wide: bool) -> list[Way]:
+    """Each likely reading whole, the likeliest first. Names are words, and fewer than the cases."""
+
+    def unlike_names(at: int) -> tuple[bool, bool, int]:
+        cells = sample(block, at)
+        named = any(scope.names_standard(cell.text) for cell in cells)
+        return (
+            not named,
+            not mostly([len(c.text) > 1 and not has_digit(c.text) for c in cells]),
+            len({c.text for c in cells}),
+        )
+
+    rater = min(found, key=unlike_names)
+    readings = (
+        []
+        if wide or "trainee" in given
+        else [({"trainee": rater}, [at for at in found if at != rater], "item")]
+    )
+    numbered = mostly([cell.numeric for cell in sample(block, found[-1])])
+    readings += [({}, found, role) for role in ("item", "round")[: 1 + numbered]]
+    ways: list[Way] = []
+    for said, rest, last in readings:
+        roles = [role for role in ("case", last, "round") if role not in given]
+        new = {
+            role: block.header[at].text for role, at in (said | dict(zip(roles, rest, strict=False))).items()
+        }
+        ways.append(scope.way_to_declare(new))
+    return list(dict.fromkeys(ways))
+
+
+def _quoted(cells: list[Cell]) -> str:
+    return listing([f'"{cell.text}"' for cell in cells])
