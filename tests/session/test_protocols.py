@@ -96,7 +96,7 @@ def test_a_bad_standard_names_its_cell(tmp_path, items, first, words):
     raters = {"Standard": [[first, 1, 1, 4]], "Ana": [[3, 1, 2, 4]], "Ben": [[2, 1, 1, 4]]}
     with pytest.raises(InputError, match=words) as refused:
         results(tmp_path, long_table("Scale", items, raters), SCALE)
-    assert refused.value.cell == "C2"
+    assert refused.value.cell == ("C2" if items == ITEMS else "B2")
 
 
 def test_each_video_can_be_held_to_the_rule_by_itself(tmp_path):

@@ -158,17 +158,18 @@ def test_the_rooms_own_extremes_are_no_range(tmp_path):
 @pytest.mark.parametrize(
     ("row", "column", "value", "cell", "words"),
     [
+        (2, 1, "Slep", "B3", "not an item"),
         (2, 2, 4, "C3", "upside down"),
         (2, 3, datetime.datetime(2027, 3, 4), "D3", "date"),
         (2, 3, None, "D3", "missing"),
     ],
 )
-def test_a_bad_range_names_its_cell(tmp_path, row, column, value, cell, words):
+def test_a_bad_item_or_range_names_its_cell(tmp_path, row, column, value, cell, words):
     least, greatest, given = ratings(3)
     table = wide(("Standard low", "Standard high"), (least, greatest), given)
     table[row][column] = value
     with pytest.raises(InputError, match=words) as caught:
-        check(tmp_path, SCALE, {"scores": table})
+        check(tmp_path, SCALE + declared(ITEMS), {"scores": table})
     assert caught.value.cell == cell
 
 

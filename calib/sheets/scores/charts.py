@@ -7,8 +7,9 @@ from calib.sheets.cells import Cell, heading_key
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
 from calib.sheets.scores.keys import KeyColumn, Keys, Strip, mostly, sample
-from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.scope import Scope, listed
 from calib.sheets.scores.words import Role
+from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import filled
 
 SURFACE = "[modblpvi]{1,2}"
@@ -40,7 +41,8 @@ def item_rows(block: Block, keys: Keys, first: int, scope: Scope) -> list[Row]:
     texts = [
         [c.text for at, c in enumerate(row) if at not in keys and at != first and c.text] for row in stack
     ]
-    if any(key.role is Role.ITEM and sample(block, at) for at, key in keys.items()):
+    if down := [at for at, key in keys.items() if key.role is Role.ITEM and sample(block, at)]:
+        _refuse_misnamed_item(block, keys, down, scope)
         return []
     if stack[1:] and mostly([re.fullmatch(SURFACE, heading_key(text)) is not None for text in texts[-1]]):
         return stack[-2:] if mostly(list(map(is_tooth, texts[-2]))) else []
@@ -62,6 +64,25 @@ def item_rows(block: Block, keys: Keys, first: int, scope: Scope) -> list[Row]:
     raters = any(scope.names_standard(t) or words.NUMBERED_RATER.fullmatch(heading_key(t)) for t in side)
     cases = Role.RATER in roles or (mostly(list(map(words.has_digit, side))) and not raters)
     return stack[-1:] if numbers and cases else []
+
+
+def _refuse_misnamed_item(block: Block, keys: Keys, columns: list[int], scope: Scope) -> None:
+    """Here the cell with the name is still known. Later checks can point only to its scores."""
+    vocabulary, at = scope.vocabulary, columns[0]
+    if columns[1:] or any(index.declared and not index.items for index in vocabulary.indices):
+        return
+    rows = [row for row in block.body if not row[at].blank and row[at].text != block.header[at].text]
+    strays = [row for row in rows if not vocabulary.is_item(row[at].text)]
+    for row in strays if 2 * len(strays) < len(rows) else ():
+        labels, values = [row[key] for key in keys], [c for other, c in enumerate(row) if other not in keys]
+        aside = any(is_summary(c.text) or is_remark(c.text) or scope.told_to_ignore(c) for c in labels)
+        if not aside and any(map(vocabulary.is_score, values)):
+            items = listed(item for index in vocabulary.indices for item in index.items)
+            raise row[at].error(
+                f'"{row[at].text}" is not an item of this index. Its items are {items}.',
+                "Correct the name, or leave the row out.",
+                *scope.ways("ignore", [row[at].text]),
+            )
 
 
 def _is_whole_index(named: list[str], scope: Scope) -> bool:
