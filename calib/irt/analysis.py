@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from calib.arrays import Floats, Ints
 from calib.frames import Rows, Tabular
@@ -112,6 +113,12 @@ class ItemAnalysis(Tabular):
 
 
 def analyse(sample: Sample, search: Search, progress: Progress = silent) -> ItemAnalysis:
+    # The products are small and many. BLAS's threads gain little, and all wait for one whose core is taken.
+    with threadpool_limits(1, "blas"):
+        return _analyse(sample, search, progress)
+
+
+def _analyse(sample: Sample, search: Search, progress: Progress) -> ItemAnalysis:
     codes, notes = sample.codes, list(sample.notes)
     progress("Checking for one dimension", 0, 1)
     dimension = check_dimension(codes) if overlapping(codes != BLANK) else None

@@ -9,8 +9,9 @@ async function fetchPage(address, options) {
 }
 
 async function followJob(job) {
-  for (;;) {
-    await pause(600);
+  // Often at first, so that a short job is not kept waiting.
+  for (let wait = 60; ; wait = Math.min(wait * 1.1, 600)) {
+    await pause(wait);
     const page = await fetchPage(job.dataset.poll).catch(() => null);
     const progress = page?.querySelector("[data-poll] .progress");
     if (progress) {
