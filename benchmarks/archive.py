@@ -9,44 +9,31 @@ from pathlib import Path
 from unittest import mock
 
 import calib as api
-from benchmarks.classes import class_rows, write_class
+from benchmarks import stock
+from benchmarks.classes import settled
 from benchmarks.timing import Result, calib, growth, seconds
 
-SIGNED = {"by": "Lead", "reason": "Timing"}
 MOST_VERIFY_TO_RUN = 1.5
 
 
 def measure() -> list[Result]:
-    with tempfile.TemporaryDirectory() as name, mock.patch.dict(os.environ, CALIB_HOME=f"{name}/home"):
-        os.environ.pop("CALIB_KEY", None)
-        scratch, signer = Path(name), api.signing_key().fingerprint
-        return [*_archives(scratch, signer), *_register(scratch, signer)]
-
-
-def settled(folder: Path, trainees: int, year: int = 2027, *, pdf: bool) -> Path:
-    """A simulated session with a roster, run and ready to seal."""
-    settings = f'date = {year}-03-12\nvalid_months = 24\nroster = "roster.csv"\n'
-    write_class(folder, class_rows(trainees, 30, seed=year), settings)
-    people = "".join(f"Trainee {number},T{number}\n" for number in range(1, trainees + 1))
-    (folder / "roster.csv").write_text(f"Name,ID\n{people}")
-    for finding in api.check(folder).open_findings:
-        if finding.holds:
-            api.dismiss_finding(folder, finding.id, **SIGNED)
-    api.run(folder, pdf=pdf)
-    return folder
+    with tempfile.TemporaryDirectory() as name:
+        return [*_archives(Path(name), api.signing_key().fingerprint), *_register(Path(name), stock.signer())]
 
 
 def _archives(scratch: Path, signer: str) -> Iterator[Result]:
     days, serial = [settled(scratch / f"day{size}", size, pdf=True) for size in (30, 300)], itertools.count()
     archives = [api.seal(day, day.with_suffix(".zip")).path for day in days]
-    sealing = [seconds(lambda d=d: calib("seal", d, "--out", scratch / f"{next(serial)}.zip")) for d in days]
-    verifying = [seconds(lambda a=a: calib("verify", a, "--signer", signer), 5) for a in archives]
+    sealing = [
+        seconds(lambda d=d: calib("seal", d, "--out", scratch / f"{next(serial)}.zip"), 1) for d in days
+    ]
+    verifying = [seconds(lambda a=a: calib("verify", a, "--signer", signer), 2) for a in archives]
 
     def run() -> None:
         shutil.rmtree(days[0] / "output")
         calib("run", days[0], "--no-pdf")
 
-    running = seconds(run, 5)
+    running = seconds(run, 2)
     ratio = verifying[0] / running
     yield Result(
         "`calib verify` of 30 trainees with their PDFs, against `calib run --no-pdf`",
@@ -59,14 +46,9 @@ def _archives(scratch: Path, signer: str) -> Iterator[Result]:
 
 
 def _register(scratch: Path, signer: str) -> Iterator[Result]:
-    few, many = scratch / "few", scratch / "many"
-    for year in range(2001, 2051):
-        archive = api.seal(settled(scratch / str(year), 30, year, pdf=False), many / f"{year}.zip").path
-        if year <= 2005:
-            few.mkdir(exist_ok=True)
-            shutil.copy(archive, few)
+    few, many = stock.archives(scratch / "few", 5), stock.archives(scratch / "many", 50)
 
-    def both(job: str, command: Callable[[Path], list[object]], repeats: int = 3) -> Result:
+    def both(job: str, command: Callable[[Path], list[object]], repeats: int = 1) -> Result:
         times = []
         for folder in (few, many):
             with mock.patch.dict(os.environ, CALIB_HOME=f"{folder}-home"):
@@ -75,6 +57,6 @@ def _register(scratch: Path, signer: str) -> Iterator[Result]:
 
     yield both("import", lambda folder: ["import", folder, "--signer", signer], 1)
     yield both("list", lambda _: ["list"])
-    yield both("show", lambda _: ["show", "T7"])
-    yield both("show --out", lambda folder: ["show", "T7", "--out", f"{folder}-record"], 1)
+    yield both("show", lambda _: ["show", "T0-17"])
+    yield both("show --out", lambda folder: ["show", "T0-17", "--out", f"{folder}-record"], 1)
     yield both("export", lambda folder: ["export", f"{folder}.xlsx"], 1)

@@ -9,9 +9,9 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.timing import Result, calib, fails, faster, growth, process, seconds, skipped
+from benchmarks.timing import PEERS, Result, calib, fails, faster, growth, process, seconds, skipped
 
-PEER = Path(__file__).with_name("bid_jags.R")
+PEER = PEERS / "bid_jags.R"
 BURN_IN, DRAWS = 2000, 10_000  # the paper's, for each of three chains
 PAPER_SECONDS_PER_CELL = 300
 WANTED_ESS = 2000
@@ -66,21 +66,28 @@ def against_jags(folder: Path, people: int, items: int, target: float, shortened
     return [*results, faster(job, ours, jags_seconds(arguments[0], shortened), target)]
 
 
+def first_run() -> list[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments = write_instrument(Path(scratch), 60, 10)
+        with mock.patch.dict(os.environ, PYTENSOR_FLAGS=f"base_compiledir={Path(scratch).as_posix()}/cache"):
+            cold, warm = (seconds(lambda: calib("bid", *arguments), tries) for tries in (1, 2))
+        job = "bid, 60 × 10: the first run, which compiles the model"
+        if not has_jags():
+            return [Result(job, f"{cold:.3g} s"), Result("Any later run", f"{warm:.3g} s")]
+        theirs = jags_seconds(arguments[0], 1)
+    return [
+        faster(f"{job}. Three fits against one in JAGS", cold, theirs, 1),
+        faster("Any later run, against the same", warm, theirs, 2),
+    ]
+
+
 def measure() -> list[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small, large = write_instrument(folder, 60, 10), write_instrument(folder, 600, 10)
-        with mock.patch.dict(os.environ, PYTENSOR_FLAGS=f"base_compiledir={(folder / 'cache').as_posix()}"):
-            cold = seconds(lambda: calib("bid", *small), 1)
-            results = [Result("bid, 60 × 10: first run, with an empty compile cache", f"{cold:.3g} s")]
-            results += against_jags(folder, 60, 10, target=2, shortened=1)
-            results += against_jags(folder, 1000, 24, target=40, shortened=20)
-            results.append(
-                growth(
-                    "bid, 60 to 600 respondents",
-                    *(seconds(lambda a=a: calib("bid", *a)) for a in (small, large)),
-                )
-            )
+        results = against_jags(folder, 1000, 24, target=40, shortened=20)
+        inputs = (write_instrument(folder, people, 10) for people in (60, 600))
+        times = (seconds(lambda one=one: calib("bid", *one), 2) for one in inputs)
+        results.append(growth("bid, 60 to 600 respondents", *times))
     few, paper = (
         seconds(lambda r=r: calib("simulate", "bid", "--replicates", r, "--json")) for r in (100, 1000)
     )

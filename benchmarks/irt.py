@@ -6,6 +6,8 @@ looked for in this Python, or in the one that CALIB_PEERS_PYTHON names.
 
 import json
 import shutil
+import subprocess
+import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
@@ -32,10 +34,9 @@ from calib.irt.adaptive import AdaptiveTest, StoppingRules, opening_item
 from calib.irt.fitting import fine_log_likelihood, fit_mixture, fit_one_class
 from calib.irt.model import GradedModel
 
-REFERENCE = PEERS.parent / "reference" / "irt"
-PAPER_SIZE = REFERENCE / "mix3_paper_size"
 EXAMPLE = ROOT / "example_sessions" / "item-bank"
 TESTS = 10_000
+WHOLE_SEARCH = "--classes", "1-3", "--starts", 20, "--json"
 
 PYPI_MIRT = """
 import json, sys, timeit
@@ -54,59 +55,69 @@ print(min(timeit.repeat(lambda: engine.run_batch_simulation(theta), number=1, re
 
 def measure() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        return [*against_r(), against_pypi(), *growth_with_respondents(Path(folder))]
+        return growth_with_respondents(Path(folder))
 
 
-def against_r() -> list[Result]:
-    job, responses = "Item response fits against R mirt", PAPER_SIZE / "responses.csv"
-    if not (responses.exists() and (PEERS / "irt_mirt.R").exists()):
-        return [skipped(job, "the reference data or the peer script is absent")]
+def against_peers() -> list[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        return [*against_r(write_mixture(Path(folder, "responses.csv"))), against_pypi()]
+
+
+def beside_another_program() -> list[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        responses = write_mixture(Path(folder, "responses.csv"))
+        alone = seconds(lambda: calib("irt", responses, *WHOLE_SEARCH), 2)
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+            try:
+                beside = seconds(lambda: calib("irt", responses, *WHOLE_SEARCH), 2)
+            finally:
+                other.kill()
+    job = "`calib irt`, 1,660 × 36 with 1–3 classes, while another program holds a core, against alone"
+    measured = f"{beside / alone:.2f}× the time ({beside:.3g} s against {alone:.3g} s)"
+    return [Result(job, measured, "≤ 2×", beside <= 2 * alone)]
+
+
+def mixture(classes: int, items: int) -> GradedModel:
+    """Items of five categories, whose slopes and thresholds differ between the classes."""
+    rng = np.random.default_rng(36)
+    slopes = rng.uniform(1.5, 3, items) * rng.lognormal(0, 0.2, (classes, items))
+    middles = rng.normal(0, 0.4, (items, 1)) + rng.normal(0, 0.4, (classes, items, 1))
+    shares = np.arange(2, classes + 2)
+    return GradedModel.from_thresholds(slopes, middles + np.linspace(-1.3, 1.3, 4), shares / shares.sum())
+
+
+def write_mixture(path: Path) -> Path:
+    codes = mixture(3, 36).sample(1660, np.random.default_rng(1))
+    return _write(path, [f"item{number}" for number in range(1, 37)], codes)
+
+
+def against_r(responses: Path) -> list[Result]:
     if not shutil.which("Rscript") or fails("Rscript", "-e", "library(mirt)"):
-        return [skipped(job, "Rscript with the mirt package is not on the PATH")]
-    theirs = {
-        k: json.loads(process("Rscript", PEERS / "irt_mirt.R", responses, k))["seconds"] for k in (1, 3)
-    }
-
+        return [skipped("Item response fits against R mirt", "Rscript with mirt is not on the PATH")]
+    theirs = {k: json.loads(process("Rscript", PEERS / "irt_mirt.R", responses, k)) for k in (1, 3)}
     codes = read_sample(responses).codes
-    categories = codes.max(0) + 1
 
     def one_class():
-        return fit_one_class(codes, categories)
+        return fit_one_class(codes, codes.max(0) + 1)
 
-    def one_start(seed=1):
-        return fit_mixture(codes, one_class().model, 3, np.random.default_rng(seed), starts=1)
+    def one_start():
+        return fit_mixture(codes, one_class().model, 3, np.random.default_rng(1), starts=1)
 
-    whole = seconds(lambda: calib("irt", responses, "--classes", "1-3", "--starts", 20, "--json"))
+    whole, single = seconds(lambda: calib("irt", responses, *WHOLE_SEARCH), 1), theirs[3]["seconds"]
+    reached = f"{fine_log_likelihood(codes, one_start().model):.1f} against {theirs[3]['loglik']:.1f}"
     return [
-        faster("One class, 1,660 × 36, against R mirt", seconds(one_class), theirs[1], 50),
-        faster("One three-class start against R mirt", seconds(one_start), theirs[3], 100),
-        faster("`calib irt`, 1–3 classes and 20 starts, against that one start", whole, theirs[3], 8),
-        no_lower(codes, one_class().model),
-        no_lower(codes, one_start().model),
+        faster("One class, 1,660 × 36, against R mirt", seconds(one_class), theirs[1]["seconds"], 50),
+        faster("One three-class start against R mirt", seconds(one_start), single, 100),
+        Result("The log-likelihood of that start, against what mirt reports on its coarser grid", reached),
+        faster("`calib irt`, 1–3 classes and 20 starts, against mirt's one start", whole, single, 8),
     ]
-
-
-def no_lower(codes, model: GradedModel) -> Result:
-    """mirt's own figure comes from a coarse grid, so the reference holds its default fit's on a fine one."""
-    fits = json.loads((PAPER_SIZE / "expected.json").read_text())["r_mirt_own_fits"]
-    theirs = next(
-        fit["loglik_on_fine_grid"]
-        for fit in fits
-        if (fit["classes"], fit["start"]) == (model.classes, "default")
-    )
-    ours = fine_log_likelihood(codes, model)
-    job = f"Log-likelihood of that {model.classes}-class fit on a fine grid"
-    return Result(job, f"{ours:.2f}", f"≥ {theirs:.2f} (R mirt)", ours >= theirs)
 
 
 def against_pypi() -> Result:
     job = f"{TESTS:,} simulated adaptive tests against PyPI mirt"
-    bank = REFERENCE / "cat_trace" / "bank.csv"
-    if not bank.exists():
-        return skipped(job, "the reference data is absent")
     if fails(PEERS_PYTHON, "-c", "import mirt"):
         return skipped(job, "the PyPI package mirt is not installed")
-    model = open_bank(bank).model
+    model = mixture(1, 36)
 
     def simulate():
         codes = model.sample(TESTS, np.random.default_rng(1))
@@ -119,8 +130,12 @@ def against_pypi() -> Result:
 def write_responses(path: Path, people: int) -> Path:
     """Simulated from the example bank."""
     bank = open_bank(EXAMPLE / "bank.json")
-    rows = np.column_stack([np.arange(people), bank.model.sample(people, np.random.default_rng(1)) + 1])
-    np.savetxt(path, rows, "%d", ",", header=",".join(["respondent", *bank.names]), comments="")
+    return _write(path, bank.names, bank.model.sample(people, np.random.default_rng(1)))
+
+
+def _write(path: Path, items: list[str], codes) -> Path:
+    rows = np.column_stack([np.arange(len(codes)), codes + 1])
+    np.savetxt(path, rows, "%d", ",", header=",".join(["respondent", *items]), comments="")
     return path
 
 

@@ -23,33 +23,44 @@ def measure() -> list[Result]:
             seconds(lambda: process(sys.executable, "-c", ""), 5),
         )
         start = Result("`calib --help`", f"{helped:.2f} s, of which Python's own start is {bare:.2f} s")
-        return [start, *_commands(scratch), *_layouts(scratch), *_large(scratch)]
+        return [start, *_commands(scratch), _among_others(scratch / "courses")]
+
+
+def reading() -> list[Result]:
+    with tempfile.TemporaryDirectory() as name:
+        return [*_layouts(Path(name)), *_large(Path(name))]
+
+
+def _among_others(root: Path) -> Result:
+    """A run looks beside its folder for sessions that showed its trainees the standard."""
+    day = write_class(root / "day", class_rows(30, 30))
+    calib("run", day, "--no-pdf")
+    alone = seconds(lambda: calib("run", day, "--no-pdf"), 2)
+    for seed in range(20):
+        write_class(root / str(seed), class_rows(30, 30, seed), "share_standard = true")
+    among = seconds(lambda: calib("run", day, "--no-pdf"), 2)
+    job = "A re-run with `--no-pdf`, alone and beside 20 sessions that shared their standard"
+    return Result(job, f"{alone:.3g} s and {among:.3g} s")
 
 
 def _commands(scratch: Path) -> Iterator[Result]:
-    days = {size: write_class(scratch / f"day{size}", class_rows(size, 30, seed=23)) for size in (30, 300)}
+    days = [write_class(scratch / f"day{size}", class_rows(size, 30, seed=23)) for size in (30, 300)]
 
-    def both(job: str, work: Callable[[Path, int], object], repeats: int = 2) -> Result:
-        return growth(
-            job, *(seconds(lambda day=day, size=size: work(day, size), repeats) for size, day in days.items())
-        )
+    def both(job: str, work: Callable[[Path], object], repeats: int = 1) -> Result:
+        return growth(job, *(seconds(lambda day=day: work(day), repeats) for day in days))
 
     def afresh(day: Path) -> Path:
         shutil.rmtree(day / "output", ignore_errors=True)
         return day
 
-    def new(day: Path, size: int) -> None:
-        calib("new", f"{day}-new", *(f"--trainee=Trainee {number}" for number in range(size)))
-
-    yield both("`calib check`, 30 trainees", lambda day, _: calib("check", day))
-    yield both("`calib.check` in Python", lambda day, _: api.check(day))
-    yield both("`calib run --no-pdf`", lambda day, _: calib("run", afresh(day), "--no-pdf"))
-    yield both("`calib.run(pdf=False)` in Python", lambda day, _: api.run(afresh(day), pdf=False))
-    yield both("`calib run` with every PDF", lambda day, _: calib("run", afresh(day)), 1)
-    yield both("`calib run` with nothing changed", lambda day, _: calib("run", day))
-    yield both("`calib amend`", lambda day, _: calib("amend", day, "--index=PAR", "--exclude=3", *SIGNED), 1)
-    yield both("`calib log`", lambda day, _: calib("log", day))
-    yield both("`calib new`", new, 1)
+    yield both("`calib check`, 30 trainees", lambda day: calib("check", day))
+    yield both("`calib.check` in Python", lambda day: api.check(day), 2)
+    yield both("`calib run --no-pdf`", lambda day: calib("run", afresh(day), "--no-pdf"))
+    yield both("`calib.run(pdf=False)` in Python", lambda day: api.run(afresh(day), pdf=False), 2)
+    yield both("`calib run` with every PDF", lambda day: calib("run", afresh(day)))
+    yield both("`calib run` with nothing changed", lambda day: calib("run", day))
+    yield both("`calib amend`", lambda day: calib("amend", day, "--index=PAR", "--exclude=3", *SIGNED))
+    yield both("`calib log`", lambda day: calib("log", day))
 
 
 def _layouts(scratch: Path) -> Iterator[Result]:

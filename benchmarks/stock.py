@@ -13,11 +13,10 @@ from benchmarks.classes import settled
 from calib.replicates import run_replicates
 
 STOCK = platformdirs.user_cache_path("calib-benchmarks")
-OWN_HOME = mock.patch.dict(os.environ, CALIB_HOME=str(STOCK / "home"))
 
 
 def signer() -> str:
-    with OWN_HOME:
+    with mock.patch.dict(os.environ, CALIB_HOME=str(STOCK / "home")):
         return calib.signing_key().fingerprint
 
 

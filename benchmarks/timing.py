@@ -1,4 +1,4 @@
-"""What every benchmark shares. Each module has `measure() -> list[Result]`."""
+"""What every benchmark shares. Targets are printed in the terminal, and stay out of the manual."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-PEERS = ROOT.parent / "shared" / "peers"
+PEERS = ROOT / "benchmarks" / "peers"
 PEERS_PYTHON = os.environ.get("CALIB_PEERS_PYTHON", sys.executable)  # their pins clash with calib's
 
 
