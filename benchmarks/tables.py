@@ -8,11 +8,13 @@ from collections import Counter
 
 from tests.analyses.intruders import ALIKE, TRIALS
 
+FRESH = 100_000  # the rules were tuned on lower seeds
+
 
 def main(tables, readers):
     for reader in readers or TRIALS:
         for messy in (True, False):
-            outcomes = Counter(TRIALS[reader](seed, messy) for seed in range(tables))
+            outcomes = Counter(TRIALS[reader](seed, messy) for seed in range(FRESH, FRESH + tables))
             clean, asked = outcomes.pop("clean", 0), outcomes.pop("asked", 0)
             alike = sum(times for outcome, times in outcomes.items() if outcome.startswith(ALIKE))
             print(

@@ -26,6 +26,7 @@ def agree(
     raters: Sequence[str] = (),
     cases: Sequence[str] = (),
     hidden: Literal["count", "skip"] | None = None,
+    tab: Sequence[str] = (),
 ) -> Comparison:
     """Compare each rater with the standard, if there is one, and the whole panel with itself.
 

@@ -1,11 +1,13 @@
 """Starting a session: its settings, blank sheets and seating plan, afresh, like another, or as a resit."""
 
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from calib.analyses.options import Columns, declared_columns
 from calib.api.run import reused_cases
 from calib.day.blanks import Blanks, Form
 from calib.day.carrying import (
@@ -30,6 +32,7 @@ from calib.day.new import (
 from calib.day.resits import further_columns, resit_settings, room_as_standard, still_to_pass
 from calib.day.showings import note_origin
 from calib.errors import InputError
+from calib.remedies import UseOption
 from calib.report.pages import Written
 from calib.session.assessment import assess
 from calib.session.folder import Session, open_session
@@ -50,6 +53,7 @@ def new_session(
     cases: int | Sequence[str] | None = None,
     trainees: Sequence[str] = (),
     roster: Path | str | None = None,
+    column: Columns = (),
     components: bool = False,
     items: Sequence[str] = (),
     rounds: int | None = None,
@@ -61,7 +65,8 @@ def new_session(
 
     The default is PAR and ICON on 30 cases, scored once. A `protocol` (caries, anthropometry or rating-scale)
     brings its own indices, cases and rounds, but no threshold: give those as `indices={"Caries": {...}}`,
-    or later. `duplicates` is how many of the cases come again in later rounds.
+    or later. `duplicates` is how many of the cases come again in later rounds. `column` says what the
+    roster's headings mean, such as `{"trainee": ["Prénom", "Nom"], "case": "Matricule"}`.
     """
     folder, start = unused_folder(folder), protocol_called(protocol) if protocol else ORTHODONTIC
     tables = index_tables(start, indices, items)
@@ -69,7 +74,7 @@ def new_session(
     checked = check_settings(given)
     if not checked.index:
         raise InputError("A session needs an index.", "Name at least one, such as PAR.")
-    people, further = _people(checked, trainees, roster)
+    people, further = _people(checked, trainees, roster, column)
     ids = case_ids(start.cases if cases is None else cases)
     rounds = rounds or (2 if duplicates else start.rounds)
     again = duplicated(ids, rounds, duplicates, start.duplicates)
@@ -80,14 +85,22 @@ def new_session(
 
 
 def _people(
-    settings: Settings, trainees: Sequence[str], roster: Path | str | None
+    settings: Settings, trainees: Sequence[str], roster: Path | str | None, column: Columns
 ) -> tuple[list[Trainee], dict[str, Row]]:
     """And the roster's other columns, by name."""
     if twice := [name for name, n in Counter(map(name_key, trainees)).items() if n > 1]:
         raise InputError(f'Two trainees are called "{twice[0]}".', "Add an initial to one of the names.")
-    listed = read_roster(roster) if roster else []
+    listed = (
+        read_roster(roster, said={"columns": declared_columns(column)}, spelt=_as_option) if roster else []
+    )
     people = People(settings, listed, filter(str.strip, trainees)).everyone
     return people, {one.name: one.others for one in listed}
+
+
+def _as_option(way: UseOption, _file: str) -> UseOption | None:
+    """There are no settings yet. Any question but that of the columns is answered in the file itself."""
+    headings = (shlex.quote(f"trainee={one}") for one in shlex.split(way.example))
+    return UseOption("column", " --column ".join(headings)) if way.name == "column" else None
 
 
 def new_like(
@@ -96,6 +109,7 @@ def new_like(
     *,
     trainees: Sequence[str] = (),
     roster: Path | str | None = None,
+    column: Columns = (),
     pdf: bool = True,
     **settings: Any,
 ) -> Written:
@@ -111,7 +125,7 @@ def new_like(
     if "ignore" in carried:
         carried["ignore"] = sparing(carried["ignore"], STANDARD_FILE)
     given, forms = overridden(carried, settings), carried_forms(session, papers)
-    people, further = _people(check_settings(given), trainees, roster)
+    people, further = _people(check_settings(given), trainees, roster, column)
     written = _write_later(folder, session, papers, given, people, forms, pdf, further)
     notes = [*left_behind(session, papers, given), *written.notes]
     if session.settings.shows_standard and not (people or given.get("practice")):

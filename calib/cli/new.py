@@ -45,6 +45,10 @@ def new(
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of name, id and indices.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=HEADING", help="A roster's column: trainee (names), case (IDs) or index."),
+    ] = None,
     components: Annotated[
         bool, typer.Option("--components", help="Ask for components in place of totals.")
     ] = False,
@@ -97,7 +101,9 @@ def new(
     if resit:
         written = new_resit(folder, resit, pdf=not no_pdf, **asked)
     elif like:
-        written = new_like(folder, like, trainees=trainee or (), roster=roster, pdf=not no_pdf, **asked)
+        written = new_like(
+            folder, like, trainees=trainee or (), roster=roster, column=column or (), pdf=not no_pdf, **asked
+        )
     else:
         given = overridden(settings_in(settings) if settings else {}, asked)
         written = new_session(
@@ -107,6 +113,7 @@ def new(
             cases=None if cases is None else cases_in(cases),
             trainees=trainee or (),
             roster=roster,
+            column=column or (),
             components=components,
             items=item or (),
             rounds=rounds,

@@ -186,7 +186,7 @@ def _item_columns(
                     declared.way("ignore", heading),
                     UseOption("categories"),
                 )
-    cast = column_roles(values[:, columns].T, clues, "item")
+    cast = column_roles(values[:, columns].T, [cell.text for cell in headings], clues, "item")
     return [columns[at] for at in declared.settle(headings, cast, "item", notes)]
 
 

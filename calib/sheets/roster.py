@@ -3,8 +3,9 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from calib.errors import InputError
@@ -12,7 +13,7 @@ from calib.remedies import UseOption, UseSetting, Way
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.declared import Declared
 from calib.sheets.roles.doubts import Doubt
-from calib.sheets.summaries import is_sure_summary
+from calib.sheets.roster_notes import is_note, without_notes
 from calib.sheets.table import Source, Table, read_table
 
 NAMES = ("name", "full name", "trainee name", "trainee", "rater", "candidate", "delegate", "participant")
@@ -29,7 +30,6 @@ EMAILS = ("email", "e mail", "email address", "e mail address")
 ORGANISATIONS = ("organisation", "organization")
 HEADINGS = (*NAMES, *FIRST_NAMES, *LAST_NAMES)
 NAME, ID, SITS = OWN_COLUMNS = "Name", "ID", "Indices"  # as calib heads them
-NOTE = re.compile(r"[:=：。]|^[*#(]|^(\S+ ){3,}\S{4,}[.!]$")
 SETTINGS = {
     "ignore": ("ignore", "[{}]"),
     "keep": ("trainees", "[{}]"),
@@ -70,11 +70,15 @@ class Person:
 
 
 def read_roster(
-    source: Source, content: bytes | None = None, said: Mapping[str, Any] | None = None
+    source: Source,
+    content: bytes | None = None,
+    said: Mapping[str, Any] | None = None,
+    spelt: Callable[[UseOption, str], Way | None] | None = None,
 ) -> list[Person]:
     """People in the order listed. Refuses a repeated name or ID, since either would merge two people.
 
     `said` is what the session's settings say of the file: its `columns`, `ignore`, `trainees` and `hidden`.
+    `spelt` says how an answer is given, where that is not in the settings.
     """
     said = said or {}
     declared = Declared(
@@ -88,7 +92,11 @@ def read_roster(
             headings=headings,
             content=content,
             hidden="skip" if said.get("sealed") else declared.hidden,
+            is_entry=lambda text: not said.get("sealed") and not is_note(text),
         )
+        for heading in chain(*declared.columns.values()):
+            if name_key(heading) not in map(name_key, table.headings):
+                raise table.error(f'There is no column "{heading}".', "Check its spelling.")
         if not said.get("sealed"):
             table = _shown(table, declared)
         return _people(
@@ -97,7 +105,8 @@ def read_roster(
             bool(said.get("sealed")),
         )
     except InputError as error:
-        error.ways = tuple(filter(None, (_as_setting(way, error.file or "") for way in error.ways)))
+        asked = (way for way in error.ways if isinstance(way, UseOption) and way.name != "tab")
+        error.ways = tuple(filter(None, ((spelt or _as_setting)(way, error.file or "") for way in asked)))
         raise
 
 
@@ -121,9 +130,7 @@ def _shown(table: Table, declared: Declared) -> Table:
     return declared.shown(table)
 
 
-def _as_setting(way: Way, file: str) -> Way | None:
-    if not isinstance(way, UseOption) or way.name == "tab":
-        return None
+def _as_setting(way: UseOption, file: str) -> Way:
     typed = [json.dumps(word, ensure_ascii=False) for word in shlex.split(way.example)]
     key, form = SETTINGS[way.name]
     return UseSetting(key, form.format(", ".join(typed)), ("sheet", file))
@@ -134,7 +141,7 @@ def _people(table: Table, declared: Declared, sealed: bool) -> list[Person]:
     ids = (*declared.find(table, "case"), table.find(*IDS))[0]
     indices = (*declared.find(table, "index"), table.find(*INDICES))[0]
     others, people = _further_columns(table, [*names, ids, indices]), []
-    for row in table.rows if sealed else _without_notes(table, names, declared):
+    for row in table.rows if sealed else without_notes(table, names, declared):
         name = " ".join(word for at in names for word in row[at].label().split())
         if not name:
             raise row[names[0]].error("The name is missing.", "Type it, or remove the row.")
@@ -159,10 +166,7 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
     # Beside a first name, a column headed Name often holds the surname.
     choices = [parts, *whole] if parts[1:] else [*whole, *(parts + one for one in whole[:1] if parts)]
     if not choices:
-        problem = f'No column is headed "name". The headings are: {", ".join(table.headings[:12])}.'
-        raise table.error(
-            problem, "Head the names so, or say which column holds them.", UseOption("column", "HEADING")
-        )
+        raise _which_names(table)
     if sealed or not choices[1:]:
         return choices[0]
     words = [
@@ -185,40 +189,16 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
     return choices[worded[0]]
 
 
-def _without_notes(table: Table, names: list[int], declared: Declared) -> list[list[Cell]]:
-    """A row such as Total is no person. One that counts the others, or reads like a note, is asked about."""
-    texts = [" ".join([row[at].text for at in names]).strip() for row in table.rows]
-    totals, people = set(_totals(table, texts)), []
-    for at, (row, text) in enumerate(zip(table.rows, texts, strict=True)):
-        if declared.ignore and declared.ignores(row[names[0]]._replace(value=text)):
-            continue
-        summary = is_sure_summary(text.rstrip("0123456789"))
-        # A note has no email address, and one that starts like a formula is only text.
-        wordy = NOTE.search(text) or text.count(" ") > 6
-        addressed = wordy and any("@" in cell.text for n, cell in enumerate(row) if n not in names)
-        if summary or at in totals or (wordy and not addressed and not text.startswith("=")):
-            label = row[names[0]]._replace(value=text)
-            if summary and not declared.keeps(label):
-                continue
-            if not declared.keeps(label):
-                question = f'"{text[:60]}" looks like a total or a note. If it is no person, remove the row.'
-                ways = declared.way("ignore", label), declared.way("keep", label)
-                raise Doubt("no person", text, question, [label], ways).refusal()
-        people.append(row)
-    return people
-
-
-def _totals(table: Table, names: list[str]) -> Iterator[int]:
-    """Those of the last rows that count the rows above, or add up a column."""
-    for at in range(max(len(names) - 3, 2), len(names)):
-        if str(at) in re.findall(r"\d+", names[at]) and not re.search(r"\d", names[0]):
-            yield at
-        for column, cell in enumerate(table.rows[at]):
-            if cell.numeric:
-                above = [row[column].number() or 0 for row in table.rows[:at] if row[column].numeric]
-                adds_up = len(list(filter(None, above))) > 2 and cell.number() == sum(above)
-                if adds_up or (not above and cell.number() == at):
-                    yield at
+def _which_names(table: Table) -> InputError:
+    """The first row may be a person, and other columns IDs or indices, so the names are never guessed."""
+    first = zip(table.headings, next(iter(table.rows), ()), strict=False)
+    worded = [heading for heading, cell in first if heading and re.fullmatch(r"[^@\d]+", cell.text)]
+    choices = [[one] for one in worded[:3]] + [worded[:2]] * bool(worded[1:]) or [["HEADING"]]
+    return table.error(
+        f'No column is headed "name". The headings are: {", ".join(table.headings[:12])}.',
+        "Say which column holds the names. If the first row is a person, add a row of headings above it.",
+        *(UseOption("column", shlex.join(own)) for own in choices),
+    )
 
 
 def _further_columns(table: Table, used: list[int | None]) -> dict[str, int]:

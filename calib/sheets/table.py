@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
@@ -88,7 +88,7 @@ def source_sheets(source: Source) -> list[Sheet]:
         return [_memory_sheet(source)]
     path, mark, tab = os.fspath(source).rpartition("!")
     if mark and not Path(source).exists() and Path(path).is_file():
-        return [_named(read_sheets(path), tab)]
+        return [named_sheet(read_sheets(path), tab)]
     return read_sheets(Path(source))
 
 
@@ -101,17 +101,19 @@ def read_table(
     headings: Sequence[str] = (),
     content: bytes | None = None,
     hidden: str | None = None,
+    is_entry: Callable[[str], bool] = lambda text: False,
 ) -> Table:
     """The table in `source`. Of several tabs, it is `sheet`, or else one of `tabs`, or of `prefer`.
 
     A row with one of the expected `headings` is the header, whatever stands above it.
     With a file's `content`, `source` is only its name. `hidden` says to "count" or "skip" hidden tabs.
+    `is_entry` tells a lone cell at the foot that belongs to the table from a footnote.
     """
     sheets = source_sheets(source) if content is None else read_sheets(str(source), content=content)
     sheet = sheet or next((s.name for s in sheets if name_key(s.name or "") in map(name_key, tabs)), None)
-    chosen = _named(sheets, sheet) if sheet else _only(sheets, prefer, hidden)
+    chosen = named_sheet(sheets, sheet) if sheet else _only(sheets, prefer, hidden)
     rows = chosen.rows
-    start, end = (0, len(rows)) if chosen.file in (FRAME, ARRAY) else _extent(rows, headings)
+    start, end = (0, len(rows)) if chosen.file in (FRAME, ARRAY) else _extent(rows, headings, is_entry)
     if end - start < 2:
         raise chosen.error("There is no table here.", "It needs a row of headings with rows of values below.")
     body = rows[start:end]
@@ -143,7 +145,9 @@ def header_position(rows: list[list[Cell]]) -> int:
     return next((at for at in range(len(top) - 1) if not _is_title(top[at], top[at + 1], width)), 0)
 
 
-def _extent(rows: list[list[Cell]], headings: Sequence[str]) -> tuple[int, int]:
+def _extent(
+    rows: list[list[Cell]], headings: Sequence[str], is_entry: Callable[[str], bool]
+) -> tuple[int, int]:
     """From the header to the last row, leaving out titles above and footnotes below."""
     expected = set(map(heading_key, headings))
     top = enumerate(rows[:ROWS_TO_FIND_HEADER])
@@ -154,7 +158,10 @@ def _extent(rows: list[list[Cell]], headings: Sequence[str]) -> tuple[int, int]:
         if others or first.numeric or not rows[0][1:]:
             break
         # A short line after a gap may be a name with nothing beside it.
-        apart = rows[at][0].row > rows[at - 1][0].row + 1 and (not headings or len(first.text.split()) > 4)
+        gap = rows[at][0].row > rows[at - 1][0].row + 1
+        if not gap and is_entry(first.text):
+            break
+        apart = gap and (not headings or len(first.text.split()) > 4)
         if apart or first.text[0] in "#*`" or ": " in first.text:
             end = at
     return start, end
@@ -168,7 +175,7 @@ def _is_title(row: list[Cell], following: list[Cell], width: int) -> bool:
     return set_apart or len(row) <= width / 2 or row[0].text.endswith(":") or row[0].text.startswith("# ")
 
 
-def _named(sheets: list[Sheet], name: str) -> Sheet:
+def named_sheet(sheets: Sequence[Sheet], name: str) -> Sheet:
     for sheet in sheets:
         if sheet.name is None or name_key(sheet.name) == name_key(name):
             return sheet

@@ -167,11 +167,15 @@ def responses(seed, messy, reader="bid"):
     return outcome(read, right, added, valid(rows, right, added))
 
 
-def experts(seed, messy):
+def experts(seed, messy, bare=False):
+    """A `bare` panel's labels are single words, as the added ones are. Its experts are mild, and differ."""
     rng = random.Random(seed)
     items, panel = labels(rng, rng.randint(6, 25), "Q"), labels(rng, rng.randint(3, 10), "Expert ")
     worth = [rng.uniform(2, 4.3) for _ in items]
-    right = [[min(max(round(rng.gauss(own, 0.65)), 1), 4) for _ in panel] for own in worth]
+    mildness = [rng.gauss(0.4, 0.3) if bare else 0 for _ in panel]
+    right = [[min(max(round(rng.gauss(own + mild, 0.65)), 1), 4) for mild in mildness] for own in worth]
+    if bare:
+        items, panel = ([nonsense(rng) for _ in names] for names in (items, panel))
     rows = [["item", *panel], *([item, *row] for item, row in zip(items, right, strict=True))]
     added = intrude(rng, rows) if messy else {}
     layout = ("plain", "across", "R")[seed % 3]
@@ -279,6 +283,7 @@ TRIALS = {
     "irt responses": lambda seed, messy: responses(seed, messy, "irt"),
     "cat responses": lambda seed, messy: responses(seed, messy, "cat"),
     "experts": experts,
+    "experts with one-word labels": lambda seed, messy: experts(seed, messy, bare=True),
     "priors": priors,
     "groups and covariates": facts,
     "banks": bank,

@@ -18,10 +18,11 @@ from calib.session.joint import sheet_words
 from calib.session.people import People, indices_called
 from calib.session.settings import Settings
 from calib.sheets.cells import Cell, name_key
+from calib.sheets.coding import texts
 from calib.sheets.entries import Entry, IndexWords, ScoresRead, taken_as
 from calib.sheets.grids import Sheet
 from calib.sheets.scores.reading import read_scores
-from calib.sheets.table import read_table, source_sheets
+from calib.sheets.table import named_sheet, read_table, source_sheets
 from calib.wording import listing
 
 UNNAMED = "Ratings"
@@ -31,11 +32,15 @@ SCALE = ("components", "constant", "categories", "grade_letters", "cutoff", "uni
 
 def read_ratings_file(sheets: Sequence[Sheet], options: AgreeOptions) -> tuple[ScoresRead, list[str]]:
     """With the categories that head a table of counts."""
+    sheets = [
+        replace(named_sheet(sheets, tab), hidden=False) for tab in dict.fromkeys(texts(options.tab))
+    ] or sheets
     name, hint = _index_name(options.index), hint_from(options, sheets)
     if options.layout == "counts":
         ignored = set(map(name_key, hint.ignore))
         tabs = [sheet.name for sheet in sheets if sheet.name and name_key(sheet.name) not in ignored]
-        table = read_table(options.source, tabs[0] if len(tabs) == 1 < len(sheets) else None)
+        chosen = len(tabs) == 1 and (sheets[1:] or options.tab)
+        table = read_table(options.source, tabs[0] if chosen else None)
         return read_counts(table, name or UNNAMED, ignored)
     vocabulary = _vocabulary(
         sheets, name, tuple(map(str, () if options.categories is None else options.categories))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from calib.analyses.options import Columns, Hidden, Ignore, Missing, Option, Options
+from calib.analyses.options import Columns, Hidden, Ignore, Missing, Option, Options, Tabs
 
 if TYPE_CHECKING:
     from calib.sheets.table import Source
@@ -63,3 +63,4 @@ class AgreeOptions(Options):
         Sequence[str], Option("Labels that are cases", "list", "Though they look like summaries.", more=True)
     ] = ()
     hidden: Hidden = None
+    tab: Tabs = ()

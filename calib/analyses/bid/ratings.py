@@ -15,10 +15,12 @@ from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.coding import NO_ANSWER
 from calib.sheets.declared import Declared, taken
 from calib.sheets.responses import distinct_names
+from calib.sheets.roles.coincidences import summary_of_the_rest
 from calib.sheets.roles.patterns import as_numbers
 from calib.sheets.roles.scales import expert_roles
 from calib.sheets.summaries import is_remark, is_sure_summary
 from calib.sheets.table import ARRAY, Source, Table
+from calib.wording import listing
 
 WORDS = {"not": 1, "irrelevant": 1, "somewhat": 2, "quite": 3, "highly": 4, "very": 4}
 RATING_IN_WORDS = re.compile(rf"(?:([1-4]) )?({'|'.join(WORDS)})(?: relevant)?(?: ([1-4]))?")
@@ -65,9 +67,8 @@ def read_ratings(
             [[line[0], *(line[at + 1] for at in kept)] for line in columns],
         )
         labels = [line[0] for line in columns]
-        cast = expert_roles(
-            _numbers(columns), [declared.clues(label, "expert") for label in labels], "expert"
-        )
+        clues = [declared.clues(label, "expert") for label in labels]
+        cast = expert_roles(_numbers(columns), [label.text for label in labels], clues, "expert")
         columns = [columns[at] for at in declared.settle(labels, cast, "expert", ignored)]
     if not rows or not columns:
         raise table.error("There are no ratings.", "Give a row per item: its name, then a column per expert.")
@@ -85,8 +86,17 @@ def read_ratings(
     rated = np.isfinite(values).any(axis=0)
     ignored += [f'"{cell.text}" rated no item' for cell, did in zip(experts, rated, strict=True) if not did]
     names = [cell.text for cell, did in zip(experts, rated, strict=True) if did]
-    ignored.insert(0, taken(len(names), "expert", None, [cell.text for cell in items], "item"))
+    line = taken(len(names), "expert", None, [cell.text for cell in items], "item")
+    ignored.insert(0, line + ("" if table.file == ARRAY else _like_summaries(experts, values.T, declared)))
     return RelevanceRatings(items, names, values[:, rated], reading_notes(table.file, ignored))
+
+
+def _like_summaries(experts: Sequence[Cell], values: Floats, declared: Declared) -> str:
+    """On a small panel a real expert often equals a summary of the others, so this is only pointed out."""
+    kinds = ((cell, summary_of_the_rest(values, at)) for at, cell in enumerate(experts))
+    alike = [f"{cell.address} ({kind})" for cell, kind in kinds if kind and not declared.keeps(cell)]
+    advice = ". These ratings equal a summary of the other experts', so check that a person gave them: "
+    return advice + listing(alike, 4) if alike else ""
 
 
 def _headed_experts(table: Table) -> list[int]:

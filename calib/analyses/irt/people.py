@@ -132,7 +132,8 @@ def _facts(table: Table, people: Sequence[str], declared: Declared, usual: str) 
         for at in range(1, len(table.header))
     ]
     notes = list(table.ignored)
-    kept = declared.settle(table.header[1:], column_roles(values, clues, usual, scaled=False), usual, notes)
+    cast = column_roles(values, table.headings[1:], clues, usual, scaled=False)
+    kept = declared.settle(table.header[1:], cast, usual, notes)
     return replace(table.only([0, *(at + 1 for at in kept)]), ignored=tuple(notes))
 
 

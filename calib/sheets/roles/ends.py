@@ -7,13 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calib.arrays import Floats
+from calib.arrays import Bools, Floats
 from calib.sheets.roles import patterns
 from calib.sheets.roles.arithmetic import EXACT
+from calib.sheets.roles.coincidences import chance_of, unlike_the_rest
 from calib.sheets.roles.precedence import Casting, Clues, give_roles
 
 END_ROWS, END_COLUMNS = 8, 16  # looked at for summaries
 RARE = 0.01  # the chance that a person's answers would equal a summary
+KINDS_TO_FIT = 4  # each further row could be any of them
 NUMBERED = re.compile(r"(?=.*\d)(\D{0,2})")
 OF_MANY = ("mean", "sum", "SD", "population SD", "median", "least", "greatest")
 
@@ -28,7 +30,8 @@ def row_roles(values: Floats, labels: Sequence[str], clues: Sequence[Clues], usu
         many = patterns.counted(np.where(whole, np.nan, values)) > max(values.shape[1] / 3, 1)
         doubts |= dict.fromkeys(np.flatnonzero(many).tolist() if odd is None else (), "full of fractions")
     if odd is None:
-        doubts |= summing_up(values[:, :END_COLUMNS])
+        answers = values[:, ~patterns.counts_rows(values.T)]
+        doubts |= _summing_up(answers[:, :END_COLUMNS], unlike_the_rest(labels))
     weighed = {*doubts, *(at for at, clue in enumerate(clues) if any(clue))}
     cast = [Casting(usual, "usual")] * len(clues)
     if weighed:
@@ -55,19 +58,25 @@ def _odd_labels(labels: Sequence[str]) -> list[int] | None:
     return [at for at in unlike if not (usual[1:] and labels[at].casefold().startswith(usual))]
 
 
-def summing_up(values: Floats) -> dict[int, str]:
-    """The first row or the last few, where they sum up the rest as a person's answers seldom would."""
+def _summing_up(values: Floats, unlike: Bools) -> dict[int, str]:
+    """Rows that sum up the rest as a person's answers seldom would. Sorting may have put a mean anywhere."""
     size = len(values)
-    blocks = [(range(at, size), values[:at]) for at in range(max(size - END_ROWS, 3), size)]
+    middle = np.nan_to_num(np.abs(values - patterns.average(values.T)), nan=np.inf).sum(axis=1)
+    blocks = [(range(at, size), values[:at], RARE) for at in range(max(size - END_ROWS, 3), size)]
+    for at, bar in ((0, RARE / 10), (int(middle.argmin()), RARE / 10 / size)) if size > 3 else ():
+        blocks.append((range(at, at + 1), np.delete(values, at, axis=0), bar))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # of columns with nothing in them
-        for rows, body in [*blocks, *[(range(1), values[1:])] * (size > 3)]:
+        for rows, body, bar in blocks:
             found, chance = {}, 1.0
             for at in rows:
                 if not (kind := _summary(values[at], body)):
                     break
-                found[at], chance = f"the {kind} of other lines", chance * _chance(values[at], body)
-            if chance < RARE * (1 if size - 1 in found else 0.1):
+                if not (values[[*found]] == values[at]).all(axis=1).any():  # a repeat proves nothing more
+                    chance *= min(_chance(values[at], body) * (KINDS_TO_FIT if found else 1), 1)
+                found[at] = f"the {kind} of other lines"
+            apart = (0 in found or size - 1 in found) and unlike[[*found]].all()
+            if apart or chance < bar * (1 if size - 1 in found or len(rows) == 1 else 0.02):
                 return found
     return {}
 
@@ -92,4 +101,10 @@ def _chance(row: Floats, body: Floats) -> float:
     if (twins := hits.all(axis=1)).sum() > 1:
         return float(twins.mean())
     alike = (hits.sum(axis=1) >= len(row) - (len(row) > 3)).mean() / 4 if not places else 0.0
-    return float(max(((hits.sum(axis=0) + 0.5) / (len(body) + 1)).prod(), alike))
+    shares = (hits.sum(axis=0) + 0.5) / (len(body) + 1)
+    if places:  # few rows overstate the chance of one value among very many
+        step = 10.0**-places * (5 if not (np.nan_to_num(body * 10**places).round() % 5).any() else 1)
+        shares = np.minimum(shares, step / (step + 2 * np.nanstd(body, axis=0)))
+    elif not patterns.is_measured(body):  # one who answers high does so throughout
+        alike = max(alike, chance_of(row, body))
+    return float(max(shares.prod(), alike))

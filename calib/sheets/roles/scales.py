@@ -2,23 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations
+from itertools import chain
 
 import numpy as np
 
-from calib.arrays import Floats
+from calib.arrays import Bools, Floats
 from calib.sheets.roles import patterns
-from calib.sheets.roles.ends import summing_up
+from calib.sheets.roles.coincidences import coincidences, unlike_the_rest
 from calib.sheets.roles.precedence import LABEL, SUMMARY, Casting, Clues, give_roles
 
 MOST_STEPS = 15  # of a scale of categories
 BLOCK = 3  # so many lines on one scale are a part of the questionnaire
 ENOUGH_PEOPLE, MOST_PEOPLE = 10, 400  # to judge a column by
-SELDOM = 0.004  # the chance that a line of data would equal a summary of a few others
-NEIGHBOURS = 5
+ITEM_ODDS, EXPERT_ODDS = 100, 25  # above which a line that equals a summary is asked about
 
 
-def column_roles(values: Floats, clues: Sequence[Clues], usual: str, *, scaled: bool = True) -> list[Casting]:
+def column_roles(
+    values: Floats, labels: Sequence[str], clues: Sequence[Clues], usual: str, *, scaled: bool = True
+) -> list[Casting]:
     """`values` is lines by people. `scaled` says that the lines are answers, not facts such as age."""
     if all(clue.declared or clue.known for clue in clues):
         return give_roles(values[:, :0], clues, usual, alike=False)
@@ -34,8 +35,10 @@ def column_roles(values: Floats, clues: Sequence[Clues], usual: str, *, scaled: 
     cast, data = _plainly_apart(values, cast, usual, scaled)
     if not data or values.shape[1] < ENOUGH_PEOPLE:
         return cast
-    shape = _off_scale if scaled else _like_ids
-    return _doubting(cast, data, chain(shape(values[data]), _dependent(part[data]), _picked(part[data])))
+    unlike = unlike_the_rest([labels[at] for at in data])
+    shaped = _off_scale(values[data], unlike) if scaled else _like_ids(values[data])
+    equal = coincidences(part[data], unlike, ITEM_ODDS)
+    return _doubting(cast, data, chain(shaped, _dependent(part[data]), equal))
 
 
 def _plainly_apart(
@@ -68,47 +71,12 @@ def _doubting(cast: list[Casting], data: list[int], doubts: Iterator[tuple[int, 
     return cast
 
 
-def _picked(values: Floats) -> Iterator[tuple[int, str]]:
-    """A line that equals another, or the least, greatest or median of the lines that are most like it."""
-    values = values[:, ~np.isnan(values).any(axis=0)][:, :100]
-    size, count = values.shape
-    if size < BLOCK or count < patterns.FEWEST:
-        return
-    gaps = values[:, None] - values
-    equal = (gaps == 0).mean(axis=2) - 2 * np.eye(size)
-    usual = np.median(equal[np.triu_indices(size, 1)])
-    if usual**count * size**2 / 2 < 2 * SELDOM:
-        yield from (
-            (int(at), "identical to another's")
-            for _, at in np.argwhere(np.triu(equal == 1))
-            if np.ptp(values[at])
-        )
-    fits = {}
-    for kind, bounds in (("least", (gaps <= 0).all(axis=2)), ("greatest", (gaps >= 0).all(axis=2))):
-        bounds &= (equal < 1) & (equal >= 0)
-        fits[kind] = ((gaps == 0) & bounds[:, :, None]).any(axis=1).all(axis=1)
-    if size > BLOCK:
-        nearest = np.argsort(-np.where(equal < 1, equal, -1), axis=1)[:, : min(NEIGHBOURS, size - 1)]
-        one, two, three = values[nearest[:, list(combinations(range(nearest.shape[1]), 3))]].transpose(
-            2, 0, 1, 3
-        )
-        middle = np.maximum(np.minimum(one, two), np.minimum(np.maximum(one, two), three))
-        fits["median"] = (middle == values[:, None]).all(axis=2).any(axis=1)
-    for kind, lines in fits.items():
-        for at in np.flatnonzero(lines & (np.ptp(values, axis=1) > 0)).tolist():
-            shares = (
-                np.unique(values[at], return_counts=True)[1] / count
-            )  # a line that hardly varies fits easily
-            if max(usual + 0.17, shares.max()) ** count * size * (10 if kind == "median" else 2) < SELDOM:
-                yield at, f"the {kind} of other lines"
-
-
 def _like_ids(values: Floats) -> Iterator[tuple[int, str]]:
     for at in np.flatnonzero(patterns.distinct_whole(values)).tolist():
         yield at, "distinct whole numbers, like IDs"
 
 
-def _off_scale(values: Floats) -> Iterator[tuple[int, str]]:
+def _off_scale(values: Floats, unlike: Bools) -> Iterator[tuple[int, str]]:
     if len(values) < 2:
         return
     used = [np.unique(line[~np.isnan(line)]) for line in values]
@@ -127,6 +95,8 @@ def _off_scale(values: Floats) -> Iterator[tuple[int, str]]:
                 yield at, "on another scale than the rest"
         elif own[1:].size and len(line) >= 2 * ENOUGH_PEOPLE and (np.diff(line) >= 0).all():
             yield at, "in rising order, like the number of a group"
+        elif unlike[at] and len(own) < 3 and _relation(line, others) < 3.5:
+            yield at, "one or two codes that are unrelated to the rest, under a heading unlike theirs"
         elif scales[own[0], own[-1]] >= BLOCK and len(own) <= MOST_STEPS:
             continue
         elif (
@@ -145,9 +115,14 @@ def _is_code(line: Floats, own: Floats, others: Floats, steps: float) -> bool:
         return True
     if len(own) > steps - 2 or own[0] > 1 or len(own) > 3:
         return False
+    return len(own) == 2 or _relation(line, others) < 2.5
+
+
+def _relation(line: Floats, others: Floats) -> float:
+    """To the mean of the others, in standard errors."""
     rest = patterns.average(others.T)
     related = patterns.concordance((line - np.nanmean(line))[None], rest - rest.mean())[0]
-    return len(own) == 2 or bool(related < 2.5 / np.sqrt(len(line)))
+    return float(related * np.sqrt(len(line)))
 
 
 def _dependent(values: Floats) -> Iterator[tuple[int, str]]:
@@ -174,21 +149,24 @@ def _dependent(values: Floats) -> Iterator[tuple[int, str]]:
         yield int(varied[explained.argmax()]), "what a sum or mean of other lines would give"
 
 
-def expert_roles(values: Floats, clues: Sequence[Clues], usual: str) -> list[Casting]:
+def expert_roles(values: Floats, labels: Sequence[str], clues: Sequence[Clues], usual: str) -> list[Casting]:
     """`values` is experts by items, from 1 to 4. Experts may differ, and may give every item a 4."""
-    generous = (values == 3).all(axis=1) | (np.fmin.reduce(values, axis=1) == 4)
-    clues = [clue._replace(known=usual) if own else clue for clue, own in zip(clues, generous, strict=True)]
-    cast, data = _plainly_apart(values, give_roles(values, clues, usual, alike=False), usual)
+    # Valid ratings fit a formula too easily for the general rule, so their odds are weighed below.
+    rated = (np.isin(values, (1, 2, 3, 4)) | np.isnan(values)).all(axis=1)
+    clues = [clue._replace(known=usual) if own else clue for clue, own in zip(clues, rated, strict=True)]
+    cast = give_roles(values, clues, usual, alike=False)
+    cast = [Casting(usual, "usual") if one.rule == "known" else one for one in cast]
+    cast, data = _plainly_apart(values, cast, usual)
     if len(data) < BLOCK or values.shape[1] < patterns.FEWEST:
         return cast
-    panel = values[data]
-    return _doubting(cast, data, chain(_sections(panel), summing_up(panel).items(), _picked(panel)))
+    panel, unlike = values[data], unlike_the_rest([labels[at] for at in data])
+    return _doubting(cast, data, chain(_sections(panel, unlike), coincidences(panel, unlike, EXPERT_ODDS)))
 
 
-def _sections(values: Floats) -> Iterator[tuple[int, str]]:
+def _sections(values: Floats, unlike: Bools) -> Iterator[tuple[int, str]]:
     for at, line in enumerate(values):
-        steps = np.diff(line)
+        steps, low = np.diff(line), np.nanmax(line) <= 2
         if (line[0] == 1 and ((steps == 0) | (steps == 1)).all()) or (line == 2).all():
             yield at, "constant or in rising order, like the numbers of sections"
-        elif np.nanmax(line) <= 2 and len(line) > 5 and (patterns.typical(values) > 2).mean() > 0.5:
+        elif low and (unlike[at] or (len(line) > 5 and (patterns.typical(values) > 2).mean() > 0.5)):
             yield at, "all low, like codes"
