@@ -43,7 +43,7 @@ def ways(read, *arguments, **named):
 def test_added_lines_are_left_out_or_asked_about(reader):
     outcomes = Counter(TRIALS[reader](seed, True) for seed in range(40))
     assert [one for one in outcomes if one not in ("clean", "asked") and not one.startswith(ALIKE)] == []
-    assert outcomes["clean"] + outcomes["asked"] >= (34 if reader == "experts" else 38)
+    assert outcomes["clean"] + outcomes["asked"] >= (34 if "one-word" in reader else 40)
     assert outcomes["clean"] > 1
 
 

@@ -39,9 +39,11 @@ def coincidences(values: Floats, unlike: Bools, bar: float) -> Iterator[tuple[in
         if original or len(others) < 2 or given.sum() < patterns.FEWEST:
             continue
         line, others = line[given], others[:, given]
-        near = np.sort(np.argsort(-np.delete(likeness[at], at), kind="stable")[:MOST_SOURCES])
-        shares = _shares(line, others[near])
-        if len(near) < len(others):
+        like = np.delete(likeness[at], at)
+        shares = _shares(line, others[np.sort(np.argsort(-like, kind="stable")[:MOST_SOURCES])])
+        if len(others) > MOST_SOURCES:  # also the likeliest stretch of neighbours, and the whole
+            start = np.convolve(like, np.hanning(MOST_SOURCES), "valid").argmax()
+            shares += _shares(line, others[start : start + MOST_SOURCES])
             shares += _equal(line, others, np.ones((1, len(others)), np.float32))[:, 0] / len(KINDS)
         if shares.any():
             odds = shares.sum() / chance_of(line, others) / len(values)

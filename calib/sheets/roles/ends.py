@@ -63,7 +63,8 @@ def _summing_up(values: Floats, unlike: Bools) -> dict[int, str]:
     size = len(values)
     middle = np.nan_to_num(np.abs(values - patterns.average(values.T)), nan=np.inf).sum(axis=1)
     blocks = [(range(at, size), values[:at], RARE) for at in range(max(size - END_ROWS, 3), size)]
-    for at, bar in ((0, RARE / 10), (int(middle.argmin()), RARE / 10 / size)) if size > 3 else ():
+    anywhere = RARE / size / (1 if patterns.decimals(values).any() else 10)
+    for at, bar in ((0, RARE / 10), (int(middle.argmin()), anywhere)) if size > 3 else ():
         blocks.append((range(at, at + 1), np.delete(values, at, axis=0), bar))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # of columns with nothing in them
