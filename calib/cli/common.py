@@ -28,7 +28,7 @@ Date = Annotated[
 Trainer = Annotated[str | None, typer.Option(metavar="NAME", help="Who signs the certificates.")]
 
 COLOURS = {"pass": "green", "fail": "red", "incomplete": "yellow", "review": "yellow"}
-GAP, NARROWEST_NAME = 3, 7  # characters
+GAP = 3  # characters between columns
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -82,31 +82,47 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: 
         return Text(_CONTROL_CODES.sub("", value), COLOURS.get(value.partition(" ")[0], ""))
 
     rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for column, (name, width) in enumerate(zip(header, _figure_widths(header, rows, words), strict=True)):
-        justify: Literal["left", "right"] = "left" if column in words else "right"
-        table.add_column(text(name), justify=justify, overflow="fold", width=width)
-    for row in rows:
-        table.add_row(*map(text, row))
-    console().print(table)
+    for widths in _fitted(header, rows, words):
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        for column, width in widths.items():
+            justify: Literal["left", "right"] = "left" if column in words else "right"
+            table.add_column(text(header[column]), justify=justify, overflow="fold", width=width)
+        for row in rows:
+            table.add_row(*(text(row[column]) for column in widths))
+        console().print(table)
 
 
-def _figure_widths(
+def _fitted(
     header: Sequence[str], rows: list[Sequence[str]], words: Sequence[int]
-) -> list[int | None]:
-    """In a table too wide for the terminal, headings and names wrap before a figure does."""
+) -> Iterator[dict[int, int]]:
+    """Widths by column, at which lines break only between words, and never in a figure.
+
+    Columns that do not fit even so go on in a further table, which repeats the first column.
+    """
     from rich.cells import cell_len
 
-    def widths(wrapped: bool) -> list[int]:
-        return [
-            max(map(cell_len, [*(name.split() if wrapped else [name]), *(row[at] for row in rows), ""]))
-            for at, name in enumerate(header)
-        ]
+    least, whole = [], []
+    for at, name in enumerate(header):
+        cells = [row[at] for row in rows]
+        unbroken = " ".join(cells).split() if at in words else cells
+        least.append(max(map(cell_len, [*name.split(), *unbroken, " "])))
+        whole.append(max(map(cell_len, [name, *cells, " "])))
 
-    room = console().width - GAP * len(header)
-    narrow = [None if at in words else width for at, width in enumerate(widths(wrapped=True))]
-    needed = sum(NARROWEST_NAME if width is None else width for width in narrow)
-    return narrow if needed <= room < sum(widths(wrapped=False)) else [None] * len(header)
+    def widths(columns: list[int], most: int) -> dict[int, int]:
+        return {at: max(least[at], min(whole[at], most)) for at in columns}
+
+    def fits(columns: list[int], most: int = 0) -> bool:
+        return sum(widths(columns, most).values()) + GAP * len(columns) - 1 <= console().width
+
+    tables = [[0]]
+    for at in range(1, len(header)):
+        if tables[-1] != [0] and not fits([*tables[-1], at]):
+            tables.append([0])
+        tables[-1].append(at)
+    for columns in tables:
+        yield widths(
+            columns, next((most for most in range(console().width, 0, -1) if fits(columns, most)), 0)
+        )
 
 
 @contextlib.contextmanager
