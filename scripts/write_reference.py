@@ -8,19 +8,44 @@ import typer
 
 import calib
 from calib.cli import app
+from calib.wording import listing
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARKER = "<!-- scripts/write_reference.py writes the rest of this page. -->\n"
+SHARED = ("--json", "--no-pdf", "--pdf-engine")  # explained once, at the top of the page
 
 
-def commands(command=None, parent=None, name="calib"):
-    command = command or typer.main.get_command(app)
-    context = typer.Context(command, parent, name, terminal_width=110, max_content_width=110)
+def every_command(command, parent=None, name="calib"):
+    context = typer.Context(command, parent, name)
     if not hasattr(command, "commands"):
-        return f"\n## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    return "".join(
-        commands(command.resolve_command(context, [word])[1], context, word) for word in command.commands
+        yield context
+    for word in getattr(command, "commands", ()):
+        yield from every_command(command.resolve_command(context, [word])[1], context, word)
+
+
+def section(context):
+    command, rows, shared = context.command, [], []
+    for parameter in command.params:
+        if parameter.opts[0] in SHARED:
+            shared.append(f"`{parameter.opts[0]}`")
+        elif record := parameter.get_help_record(context):
+            name, meaning = (" ".join(part.split()).replace("|", r"\|") for part in record)
+            if parameter.param_type_name == "argument":
+                name = name.partition(" <")[0] if "|" not in name else name
+            rows.append(f"| `{name}` | {meaning} |\n")
+    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
+    return (
+        f"\n## {context.command_path}\n\n{inspect.cleandoc(command.help)}\n\n`{re.sub('[{}]', '', usage)}`\n\n"
+        f"| Argument or option | Meaning |\n|---|---|\n{''.join(rows)}"
+        + (f"\nIt also takes {listing(shared)}.\n" if shared else "")
     )
+
+
+def commands():
+    contexts = list(every_command(typer.main.get_command(app)))
+    paths = [one.command_path for one in contexts]
+    links = " · ".join(f"[{path.removeprefix('calib ')}](#{path.replace(' ', '-')})" for path in paths)
+    return f"\n{links}\n" + "".join(map(section, contexts))
 
 
 def functions():

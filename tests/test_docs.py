@@ -1,13 +1,17 @@
 """The manual's commands, code and settings are run as written, and nothing is left undocumented."""
 
+import functools
+import json
 import re
 import runpy
 import shlex
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+import calib
 from calib.day import output
 from calib.report import pages, pdf
 from calib.session.findings import FindingKind
@@ -30,6 +34,12 @@ def copy_here(source):
     shutil.copytree(source, ".", dirs_exist_ok=True) if source.is_dir() else shutil.copy(source, ".")
 
 
+def a_certificate_code():
+    """What CODE stands for: the first that a run in this folder has issued."""
+    results = json.loads(min(Path().glob("*/output/results.json")).read_text("utf-8"))
+    return next(filter(None, (trainee["certificate_code"] for trainee in results["trainees"])))
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=named)
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -38,7 +48,7 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.setattr(pages, "print_pdf", lambda html: pdf.Printed(html.encode()))
     if page.parent.parent == EXAMPLES:
         copy_here(page.parent)
-    names = {}
+    names, certificate_code = {}, functools.cache(a_certificate_code)
     for files, language, code in BLOCK.findall(page.read_text("utf-8")):
         for file in files.split():
             copy_here(EXAMPLES / file)
@@ -49,7 +59,10 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
         elif language != "text":
             for line in code.replace("\\\n", "").splitlines():
                 if line.startswith("calib ") and not line.startswith(NOT_RUN):
-                    outcome = cli(*shlex.split(line, comments=True)[1:], typed="q\n")
+                    words = shlex.split(line, comments=True)[1:]
+                    outcome = cli(
+                        *(certificate_code() if one == "CODE" else one for one in words), typed="q\n"
+                    )
                     assert outcome.status == 0, f"{line}\n{outcome.err}"
 
 
@@ -62,6 +75,24 @@ def test_every_setting_is_documented(model):
 def test_every_kind_of_finding_is_documented():
     page = (ROOT / "docs" / "calibration-day.md").read_text("utf-8")
     assert [kind for kind in FindingKind.__args__ if f"`{kind}`" not in page] == []
+
+
+@pytest.mark.parametrize("example", ["own-sheets", "anthropometry"])
+def test_every_key_of_a_sessions_json_is_documented(example):
+    results = calib.check(EXAMPLES / example).to_json()
+    judged = [one for trainee in results["trainees"] for one in trainee["indices"].values()]
+    criteria = [criterion for one in judged for criterion in one["criteria"]]
+    lists = [results[key] for key in ("trainees", "findings", "sheets")]
+    parts = [results, results["session"], *results["teams"].values(), *judged, *criteria, *chain(*lists)]
+    page = (ROOT / "docs" / "json.md").read_text("utf-8")
+    assert {key for part in parts for key in part if f"`{key}`" not in page} == set()
+
+
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs" / "README.md").read_text("utf-8")
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"({page.name})" not in index] == [
+        "README.md"
+    ]
 
 
 def test_the_references_are_current():

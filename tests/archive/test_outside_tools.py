@@ -22,7 +22,7 @@ from calib.sheets.writing import workbook_bytes
 from tests.archive.tampering import SIGNATURE, TAGS, needs, run_and_seal, small_session, write_zip
 from tests.sessions import rater, sheet
 
-MANUAL = Path(__file__).parents[2] / "docs" / "auditing.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "archives.md"
 AWKWARD = ["100% Zoe\u0308 %0A.xlsx", "-山田 'a' [b].xlsx"]
 if os.name == "posix":
     AWKWARD += ['12:03 "why?" *\\.xlsx', "CON.xlsx", "late. /two\nlines.xlsx"]
