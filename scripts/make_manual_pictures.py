@@ -18,7 +18,7 @@ from tests.web.serving import CHROMIUM, QUIET, Served
 
 DOCS = Path(__file__).parents[1] / "docs"
 LAPTOP, PHONE = {"width": 1040, "height": 720}, {"width": 340, "height": 720}
-BACKGROUND, MARGIN, COLOURS = "#dfe4ea", 6, 128
+BACKGROUND, MARGIN, COLOURS = "#dfe4ea", 6, 256
 TRAINEES = ["Ana Silva", "Ben Okafor", "Chloé Roy", "Dev Rao"]
 
 
@@ -70,13 +70,13 @@ def a_day(page, served):
     page.get_by_role("checkbox", name="ICON").uncheck()
     page.get_by_label("Trainees", exact=True).fill("\n".join(TRAINEES))
     press(page, "Start the session")
-    save("pictures/get-ready.png", seen(page, 860))
+    save("pictures/get-ready.png", seen(page, 930))
 
     page.goto(f"{served.origin}/sessions/demo/")
-    save("web-app.png", seen(page, 900))
+    save("web-app.png", seen(page, 970))
     click(page, "Sheets")
     click(page, "scores.xlsx")
-    save("pictures/sheet.png", seen(page))
+    save("pictures/sheet.png", seen(page, 860))
 
     page.goto(f"{served.origin}/sessions/own-sheets/")
     click(page, "Findings")
@@ -101,6 +101,7 @@ def phones(browser, page, served):
         for score in scores:
             heading = phone.get_by_role("heading", level=1).inner_text()
             phone.get_by_label("PAR score").fill(str(score))
+            phone.get_by_label("ICON score").fill(str(2 * score + 3))
             phone.keyboard.press("Enter")
             phone.get_by_role("heading", name=heading, exact=True).wait_for(state="detached")
         phone.wait_for_load_state("networkidle")
