@@ -33,9 +33,9 @@ def section(context):
             if parameter.param_type_name == "argument":
                 name = name.partition(" <")[0] if "|" not in name else name
             rows.append(f"| `{name}` | {meaning} |\n")
-    usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
+    usage = re.sub("[{}]", "", " ".join([context.command_path, *command.collect_usage_pieces(context)]))
     return (
-        f"\n## {context.command_path}\n\n{inspect.cleandoc(command.help)}\n\n`{re.sub('[{}]', '', usage)}`\n\n"
+        f"\n## {context.command_path}\n\n{inspect.cleandoc(command.help)}\n\n`{usage}`\n\n"
         f"| Argument or option | Meaning |\n|---|---|\n{''.join(rows)}"
         + (f"\nIt also takes {listing(shared)}.\n" if shared else "")
     )
