@@ -116,7 +116,7 @@ def seal(
 
 @app.command()
 def verify(
-    archives: Annotated[list[Path], typer.Argument(metavar="A.zip...", help="Archives, or folders of them.")],
+    archives: Annotated[list[Path], typer.Argument(metavar="A.zip", help="Archives, or folders of them.")],
     signer: Signer = None,
     document: Annotated[
         list[Path] | None,

@@ -188,7 +188,7 @@ def _show_person(person: "PersonRecord") -> None:
 
 @app.command("import")
 def import_(
-    archives: Annotated[list[Path], typer.Argument(metavar="A.zip...", help="Archives, or folders of them.")],
+    archives: Annotated[list[Path], typer.Argument(metavar="A.zip", help="Archives, or folders of them.")],
     signer: Signer = None,
     as_json: AsJson = False,
 ) -> None:
@@ -207,7 +207,7 @@ def import_(
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE.xlsx]", help="The workbook to write.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE.xlsx", help="The workbook to write.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="The same, as an option.")] = None,
     today: Today = None,
     as_json: AsJson = False,

@@ -17,7 +17,7 @@ MOST_FINDINGS = 20
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("calib-demo"),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")] = Path("calib-demo"),
     example: Annotated[str, typer.Option(metavar="NAME", help="Which example.")] = "par-icon-day",
     no_pdf: NoPdf = False,
 ) -> None:
