@@ -1,6 +1,6 @@
 """How often a line that is no trainee or case goes unnoticed, and how often a clean room is asked about.
 
-All the rooms are simulated. Run `python -m benchmarks.roles [ROOMS]`.
+All the rooms are simulated. Run `python -m benchmarks.roles [ROOMS [FIRST_SEED]]`.
 """
 
 import sys
@@ -30,9 +30,9 @@ def clean_panel(seed, folder, *, graded):
     return "clean" if len(found) == len(room.trainees) + seed % 2 else "a rater is lost"
 
 
-def tally(title, trial, rooms):
+def tally(title, trial, rooms, first):
     outcomes = Counter()
-    for seed in range(rooms):
+    for seed in range(first, first + rooms):
         with tempfile.TemporaryDirectory() as folder:
             outcomes[trial(seed, Path(folder))] += 1
     asked, clean = outcomes.pop("asked", 0), outcomes.pop("clean", 0)
@@ -44,16 +44,18 @@ def tally(title, trial, rooms):
         print(f"    {times} × {outcome}")
 
 
-def main(rooms):
-    tally("Sessions with added lines, measured", intruders.session_outcome, rooms)
-    tally("Panels with added lines", intruders.panel_outcome, rooms)
-    tally("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms // 4)
+def main(rooms=2000, first=100_000):
+    """The rules were tuned on seeds below 10,000."""
+    count = partial(tally, first=first)
+    count("Sessions with added lines, measured", intruders.session_outcome, rooms)
+    count("Panels with added lines", intruders.panel_outcome, rooms)
+    count("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms // 4)
     for graded, scale in ((False, "measured"), (True, "graded")):
         for cases, roster in ((30, False), (10, False), (30, True)):
             trial = partial(clean_session, graded=graded, roster=roster, cases=cases)
-            tally(f"Clean rooms, {scale}, {cases} cases{', with a roster' * roster}", trial, rooms // 4)
-        tally(f"Clean panels, {scale}", partial(clean_panel, graded=graded), rooms // 4)
+            count(f"Clean rooms, {scale}, {cases} cases{', with a roster' * roster}", trial, rooms // 4)
+        count(f"Clean panels, {scale}", partial(clean_panel, graded=graded), rooms // 4)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    main(*map(int, sys.argv[1:]))

@@ -56,7 +56,8 @@ class Cell(NamedTuple):
 
     @property
     def blank(self) -> bool:
-        return self.value is None or (isinstance(self.value, str) and not self.text)
+        value = self.value
+        return value is None or (isinstance(value, str) and not value[:1].isalnum() and not self.text)
 
     @property
     def address(self) -> str:

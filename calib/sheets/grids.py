@@ -1,7 +1,10 @@
 """Any spreadsheet or delimited text file as rectangles of cells."""
 
+import gc
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path, PurePath
@@ -101,6 +104,19 @@ def _tabs(format: str, content: bytes, file: str, first_release: bool) -> list[T
     return read(content, file, first_release)
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Reading makes many objects and frees few, so looking for garbage would take a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@without_collecting()
 def make_sheet(file: str, tab: Tab) -> Sheet:
     """Empties `tab.values` as it goes, so that a large sheet is not held twice."""
     columns, comma = _columns(tab.values), _uses_decimal_comma(tab.values)
@@ -113,7 +129,11 @@ def make_sheet(file: str, tab: Tab) -> Sheet:
             row = [c if c.blank else c._replace(concealed=tab.concealed.get(c[2:4], "")) for c in row]
         if not all(cell.blank for cell in row):
             rows.append(row)
-    used = [at for at in range(len(columns)) if not all(row[at].blank for row in rows)]
+    used = [
+        at
+        for at in range(len(columns))
+        if rows and not (rows[0][at].blank and all(row[at].blank for row in rows))
+    ]
     if len(used) < len(columns):
         rows = [[row[at] for at in used] for row in rows]
     return Sheet(file, tab.name, rows, tab.hidden, tab.note, tab.unsplit)

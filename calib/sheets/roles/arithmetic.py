@@ -56,7 +56,7 @@ def derivations(
     for _ in range(MOST_PASSES):
         if len(left) < 3 or not values.size or not set(targets) & set(left.tolist()):
             break
-        among = [[at for at, line in enumerate(left.tolist()) if line in x] for x in (set(targets), anchors)]
+        among = [np.flatnonzero(np.isin(left, list(some))).tolist() for some in (targets, anchors)]
         for at, one in _one_pass(values[left], *among).items():
             placed = one._replace(sources=tuple(left[list(one.sources)].tolist()))
             found[int(left[at])] = min(found.get(int(left[at]), placed), placed, key=_weakness)
@@ -98,9 +98,7 @@ class _Search:
         self.values, self.anchors = values, sorted(anchors)
         self.places = decimals(values)
         self.slack = 0.5 * 10.0**-self.places + 1e-9
-        self.every = np.array(
-            [at for at in sorted(targets) if not np.isnan(values[at]).all()], dtype=np.int64
-        )
+        self.every = np.intersect1d(np.flatnonzero(counted(values)), list(targets)).astype(np.int64)
         # Summaries lie at the ends of a table, or are nearer to its middle than any rater, or further off.
         self.middle = typical(values)
         by_gap = np.argsort(average(np.abs(values - self.middle)), kind="stable")
@@ -109,6 +107,9 @@ class _Search:
         self.odd = list(dict.fromkeys([*self.anchors[:2], *turns.tolist()]))
         wanted = set(self.every.tolist())
         self.targets = np.array([at for at in self.odd if at in wanted][:MOST_TARGETS], dtype=np.int64)
+        # The lines between two odd ones are in or out of every set together, so they are added up once.
+        marked = np.array([*self.odd[:MOST_TARGETS], *self.targets, *self.anchors], dtype=np.int64)
+        self.starts = np.setdiff1d([0, *marked, *(marked + 1)], len(values))
 
     def _positions(self, most: int) -> Floats:
         fullest = np.argsort(-counted(self.values.T), kind="stable")[: 4 * most]
@@ -124,10 +125,11 @@ class _Search:
         lines = np.arange(size)
         but_one = lines != self.targets[:, None]
         edges = np.unique([0, size, *self.odd[:MOST_TARGETS], *(self.targets + 1)])
+        lines, edges = lines.astype(np.int32), edges.astype(np.int32)
         starts, ends = (edges[at] for at in np.triu_indices(len(edges), 1))
         runs = (lines >= starts[:, None]) & (lines < ends[:, None])
         sets = np.vstack([but_one, but_one & ~np.isin(lines, self.anchors), some, runs])
-        return sets[sets.sum(axis=1) > 1]
+        return sets[sets[:, self.starts] @ np.diff(self.starts, append=size) > 1]
 
     def proposals(self) -> Iterator[tuple[int, str, Ints]]:
         if not len(self.targets):
@@ -149,10 +151,11 @@ class _Search:
         self, sets: Bools, part: Floats, targets: Ints, only: str = ""
     ) -> Iterator[tuple[str, Bools]]:
         """For each kind, whether each set could give each target at the positions in `part`."""
-        members, known = sets.astype(np.float64), np.nan_to_num(part)
-        count, total = members @ ~np.isnan(part), members @ known
+        members, known = sets[:, self.starts].astype(np.float64), np.nan_to_num(part)
+        added = partial(np.add.reduceat, indices=self.starts, dtype=np.float64)
+        count, total = members @ added(~np.isnan(part)), members @ added(known)
         written, slack, free = part[targets], self.slack[targets, None], ~sets[:, targets]
-        squares = np.maximum(members @ known**2 - total**2 / count, 0)
+        squares = np.maximum(members @ added(known**2) - total**2 / count, 0)
         # A set may hold its own mean or median, which changes neither.
         results = {"mean": total / count, "sum": total, "count": count}
         results |= {"SD": np.sqrt(squares / (count - 1)), "population SD": np.sqrt(squares / count)}
@@ -167,12 +170,14 @@ class _Search:
                 yield kind, fits
         if only in ("", "median"):
             # Position by position, since few sets are left after the first two.
-            fits, inside = sets.sum(axis=1)[:, None] - ~free > 2, (~free).astype(np.float32)
-            rows, weights = np.arange(len(sets)), sets.astype(np.float32)
+            sizes, rows = members @ np.diff(self.starts, append=len(part)), np.arange(len(sets))
+            fits, weights = sizes[:, None] - ~free > 2, members.astype(np.float32)
+            inside, count = (~free).astype(np.float32), count.astype(np.float32)
             for at in range(part.shape[1]):
                 gaps, half = part[:, at, None] - written[:, at], (count[rows, at, None] - inside[rows]) / 2
                 below, above = (
-                    weights[rows] @ beyond.astype(np.float32) for beyond in (gaps < -slack.T, gaps > slack.T)
+                    weights[rows] @ added(beyond, dtype=np.float32)
+                    for beyond in (gaps < -slack.T, gaps > slack.T)
                 )
                 fits[rows] &= (np.maximum(below, above) < half) | (below == above)
                 if not len(rows := rows[fits[rows].any(axis=1)]):

@@ -54,8 +54,7 @@ class Evidence:
         open_lines = [at for at, clue in enumerate(self.clues) if not (clue.declared or clue.known)]
         if not (self.alike and open_lines and len(self.values) > 3):
             return derivations(self.values, open_lines, self.anchors)
-        middle = patterns.typical(self.values) if self.standard is None else self.standard
-        unlike = patterns.unrelated(self.values, middle)
+        unlike = self.unlike
         first: dict[bytes, int] = {self.values[at].tobytes(): at for at in self.anchors}
         copies = [at for at, line in enumerate(self.values) if first.setdefault(line.tobytes(), at) != at]
         found = derivations(self.values, open_lines, self.anchors, [*np.flatnonzero(unlike), *copies])
@@ -76,6 +75,12 @@ class Evidence:
             if unlike[at] or one.kind != "sum" or not unlike[list(one.sources)].any()
         }
 
+    @cached_property
+    def unlike(self) -> Bools:
+        """Unrelated to the standard, or else to the middle of the lines."""
+        middle = patterns.typical(self.values) if self.standard is None else self.standard
+        return patterns.unrelated(self.values, middle)
+
     def proved(self, at: int) -> bool:
         found, clue = self.derived.get(at), self.clues[at]
         return found is not None and (
@@ -88,7 +93,8 @@ class Evidence:
         """The lines that nothing has set aside."""
         roles = (clue.declared or clue.known or clue.worded for clue in self.clues)
         kept = (at for at, role in enumerate(roles) if role not in (SUMMARY, LABEL, IGNORED))
-        return [at for at in kept if not self.proved(at) and patterns.counted(self.values[at])]
+        counts = patterns.counted(self.values).tolist()
+        return [at for at in kept if counts[at] and not self.proved(at)]
 
     @cached_property
     def standard(self) -> Floats | None:
@@ -107,7 +113,7 @@ class Evidence:
     def apart(self) -> Bools:
         """Unrelated to the standard. With none: far less related to the others than they are."""
         if self.standard is not None:
-            return patterns.unrelated(self.values, self.standard)
+            return self.unlike
         if len(self.data) < 2:
             return np.zeros(len(self.values), dtype=np.bool_)
         level = np.sort(np.nan_to_num(self.fit[self.data], nan=1))[-2]
@@ -161,8 +167,9 @@ def _worked_out(seen: Evidence, at: int) -> Reading:
 
 
 def _bookkeeping(seen: Evidence, at: int) -> Reading:
-    shape = next((shape for shape, lines in seen.shapes.items() if lines[at]), None)
-    if not shape or not seen.alike or not seen.apart[at] or seen.clues[at].worded not in ("", STANDARD):
+    if not seen.alike or not seen.apart[at] or seen.clues[at].worded not in ("", STANDARD):
+        return None
+    if not (shape := next((shape for shape, lines in seen.shapes.items() if lines[at]), None)):
         return None
     others = [other for other in seen.data if other != at and not seen.apart[other]]
     beyond = others[1:] and patterns.outside(seen.values[at], seen.values[others])
@@ -172,7 +179,8 @@ def _bookkeeping(seen: Evidence, at: int) -> Reading:
 
 
 def _worded(seen: Evidence, at: int) -> Reading:
-    role = seen.clues[at].worded
+    if not (role := seen.clues[at].worded):
+        return None
     if role == SUMMARY and any(
         at in one.sources for other, one in seen.derived.items() if _is_mean(seen, other)
     ):
@@ -180,7 +188,7 @@ def _worded(seen: Evidence, at: int) -> Reading:
     like_a_rater = seen.alike and patterns.counted(seen.values[at]) >= patterns.ENOUGH
     if role in (SUMMARY, IGNORED) and like_a_rater and seen.data and not (seen.apart[at] or seen.finer[at]):
         return ASK, "like a rater's, though its heading suggests otherwise"
-    return (role, "by its heading") if role else None
+    return role, "by its heading"
 
 
 def _is_mean(seen: Evidence, at: int) -> bool:

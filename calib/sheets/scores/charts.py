@@ -25,9 +25,11 @@ def is_tooth(text: str) -> bool:
 def with_surfaces(block: Block) -> Block:
     """A row of surfaces under the teeth is a heading, although B and D may be codes too."""
     row = block.body[0]
+    if not row[0].blank:
+        return block
     surfaces = [re.fullmatch(SURFACE, heading_key(cell.text)) is not None for cell in filled(row)]
     teeth = [is_tooth(cell.text) for cell in filled(block.header)]
-    if row[0].blank and all(surfaces) and mostly(teeth) and block.body[1:] and not block.below:
+    if all(surfaces) and mostly(teeth) and block.body[1:] and not block.below:
         return replace(block, below=[row], body=block.body[1:])
     return block
 

@@ -13,6 +13,7 @@ from calib.sheets.scores import words
 SURE, DOUBTFUL = 2, 1  # how surely a name is the standard's
 GAP = "\t"  # stands where words were taken out
 SEPARATORS = r"(?:[\s_:;,|/–—-]|[(\[]\s*[)\]])"
+BARE_NAME = re.compile(r"[^\W_]{1,40}(?:[ -][^\W_]{1,40}){0,5}")
 
 
 class Label(NamedTuple):
@@ -47,13 +48,26 @@ class Vocabulary:
             for name, more in index.items.items()
             for a in (name, *more)
         }
-        self.parse = cache(self._parse)
         own = _any_of([self._index_words.sub(" ", word).strip() for word in stages])
         self._stages = re.compile(f"{words.STAGE.pattern}|{own.pattern}", re.IGNORECASE)
+        known = (words.ROUND, self._stages, self._component_words, self._index_words)
+        self._any_word = re.compile(
+            "|".join([*(one.pattern for one in known), words.SCORE_WORDS]), re.IGNORECASE
+        )
+        self._parse, self._bare = cache(self._parse_in_full), cache(self._as_bare_name)
+
+    def parse(self, text: str, **options: bool) -> Label:
+        """See `_parse_in_full` for the options."""
+        return (not options.get("filing") and self._bare(text)) or self._parse(text, **options)
+
+    def _as_bare_name(self, text: str) -> Label | None:
+        """Most headings are only a name, which a quick look shows."""
+        plain = BARE_NAME.fullmatch(text) and not self._any_word.search(text)
+        return Label(text) if plain else None
 
     def stage_of(self, text: str) -> str:
         """PRE or POST for a cast before or after treatment, or else the user's word for it."""
-        found = self._stages.search(text)
+        found = None if self._bare(text) else self._stages.search(text)
         return (found.lastgroup or heading_key(found[0]).upper()) if found else ""
 
     def has_stages(self, texts: Iterable[str]) -> bool:
@@ -87,7 +101,7 @@ class Vocabulary:
             or re.fullmatch(r"\d[\d.,]*(?: ?[^\W\d]{0,2}\??| to [\d.,]+)", cell.text) is not None
         )
 
-    def _parse(
+    def _parse_in_full(
         self,
         text: str,
         *,

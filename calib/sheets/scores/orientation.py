@@ -45,12 +45,15 @@ class OrientedTable:
 def orient(block: Block, scope: Scope) -> OrientedTable:
     block = with_ranges(with_surfaces(block), scope)
     stack = [*block.above, block.header, *block.below]
-    used = [at for at in range(len(block.header)) if not all(row[at].blank for row in (*stack, *block.body))]
+    rows = [*stack, *block.body]
+    used = [
+        at for at, cell in enumerate(block.header) if not (cell.blank and all(row[at].blank for row in rows))
+    ]
     wanted = [at for at in used if not scope.told_to_ignore(block.header[at])] or used
     wanted = [
         at
         for at in wanted
-        if scope.key_of(block.header[at]) or not words.BOOKKEEPING.fullmatch(block.header[at].text)
+        if not words.BOOKKEEPING.fullmatch(block.header[at].text) or scope.key_of(block.header[at])
     ] or wanted
     keys, first = key_columns(block, wanted, scope), wanted[0]
     if block.header[0].numeric and not keys and scope.sheet.file != ARRAY:
@@ -96,10 +99,14 @@ def orient(block: Block, scope: Scope) -> OrientedTable:
     ]
     values = [[row[at] for at in columns] for row in block.body]
     named = any(strip.role is Role.RATER for strip in strips.values())
-    starts = {at: filled([row[at] for row in block.body[:20]]) for at in wanted if named and at not in strips}
-    wordy = [at for at, cells in starts.items() if cells and not scope.vocabulary.is_score(cells[0])]
+    starts = {at: _start(block, at) for at in wanted if named and at not in strips}
+    wordy = [at for at, cell in starts.items() if cell and not scope.vocabulary.is_score(cell)]
     other_words = [(block.header[at], [row[at] for row in block.body]) for at in wordy]
     return OrientedTable(across, list(strips.values()), heads, values, stack[-1][0].row, other_words)
+
+
+def _start(block: Block, at: int) -> Cell | None:
+    return next((row[at] for row in block.body[:20] if not row[at].blank), None)
 
 
 def _counts_rows(block: Block, at: int) -> bool:

@@ -160,8 +160,9 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
         if _vouched_for(line, room) or all(cell.blank for cell in line.cells):
             continue
         own = parts[line][:8]
-        runs = (frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1))
-        like = (by_words[run] for run in runs if run in by_words and sum(map(str.isalpha, "".join(run))) > 1)
+        runs = [frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1)]
+        held = [run for run in runs if by_words.get(run, line) is not line]
+        like = [by_words[run] for run in held if sum(map(str.isalpha, "".join(run))) > 1]
         if other := next((one for one in like if name_key(one.name) != name_key(line.name)), None):
             yield _ask(line, other, f'Its name looks like that of a copy or correction of "{other.name}".')
         elif words.NOBODY.fullmatch(heading_key(line.name)):
@@ -198,8 +199,9 @@ def _twins(room: RoomTable) -> dict[RaterLine, RaterLine]:
     truth = patterns.typical(room.values[others]) if others else np.nan
     first: dict[bytes, RaterLine] = {}
     twins: dict[RaterLine, RaterLine] = {}
+    slips = (np.abs(room.values - truth) > 0).sum(axis=1).tolist()
     for at in room.rows(TRAINEE):
-        line, errors = room.lines[at], (np.abs(room.values[at] - truth) > 0).sum()
+        line, errors = room.lines[at], slips[at]
         other = first.setdefault(room.values[at].tobytes(), line)
         # The first release reported these as copied, and whoever ran it then has seen that.
         if (

@@ -26,8 +26,11 @@ NEARLY_ALL = 0.9
 def with_ranges(block: Block, scope: Scope) -> Block:
     if scope.any_index is not None or scope.hint.sealed is not None:
         return block
-    headings = _headings(block)
-    found = _declared(block, scope) or _worded(block, headings, scope)
+    stack = [*block.above, block.header, *block.below]
+    worded = ENDS["least"].search(" ".join(heading_key(cell.text) for row in stack for cell in row))
+    found = (_declared(block, scope) if scope.hint.columns else None) or (
+        _worded(block, _headings(block), scope) if worded else None
+    )
     return _joined(block, *found, scope) if found else block
 
 

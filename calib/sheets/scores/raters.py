@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
+from operator import itemgetter
 
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.entries import Entry
@@ -32,8 +33,9 @@ class RaterLine:
     role: str = ""
 
     def entries(self, *, standard: bool) -> list[Entry]:
-        whose, round = (self.index, None if standard else self.name), self.round
-        fields = [(*whose, *slot, round, cell) for slot, cell in zip(self.slots, self.cells, strict=True)]
+        index, name, round = self.index, None if standard else self.name, self.round
+        pairs = zip(self.slots, self.cells, strict=True)
+        fields = [(index, name, case, item, part, round, cell) for (case, item, part), cell in pairs]
         return list(map(tuple.__new__, repeat(Entry), fields))  # twice as quick as calling Entry
 
 
@@ -50,6 +52,7 @@ def rater_lines(part: Part, items: dict[str, str]) -> list[RaterLine]:
         groups[case.index, case.name, case.round].append(case)
     slots: dict[tuple[object, ...], list[Slot]] = {}  # shared between raters, to spare time and memory
     for key, cases in groups.items():
+        rows = [scores.values[case.at] for case in cases]
         for series in scores.series + scores.doubted:
             index = series.index or key[0] or (part.index.text if part.index else "")
             name = series.name or key[1] or (part.owner.text if part.owner else "")
@@ -63,7 +66,7 @@ def rater_lines(part: Part, items: dict[str, str]) -> list[RaterLine]:
             line = found.setdefault((index, name, round, series.aside), new)
             line.named_by += cases if by_rows else [series]
             line.slots += slots[kind]
-            line.cells += [scores.values[case.at][series.at] for case in cases]
+            line.cells += map(itemgetter(series.at), rows)
     spelt = {heading_key(one.component) for one in scores.series if one.component}
     for line in found.values() if spelt and part.scope.hint.sealed is None else ():
         _join_alternatives(line, spelt)

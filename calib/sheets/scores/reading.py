@@ -7,17 +7,15 @@ sheets form one table (raters, room), in which the rules of precedence say what 
 (standards, questions).
 """
 
-import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
 
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.entries import AS_ASKED, INSTRUCTIONS, NO_SCORES, Entry, IndexWords, ScoresRead, SheetHint
-from calib.sheets.grids import Sheet
+from calib.sheets.grids import Sheet, without_collecting
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores import questions
@@ -44,19 +42,7 @@ def no_hints(sheet: Sheet) -> SheetHint:
     return SheetHint()
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Reading makes many objects and frees few, so looking for garbage would take a third of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def read_scores(
     sheets: Sequence[Sheet],
     indices: Sequence[IndexWords],

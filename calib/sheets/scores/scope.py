@@ -69,11 +69,8 @@ class Scope:
         """The role of a column of labels, and its rank among columns of that role."""
         if role := self.declared(heading.text):
             return None if role in ("person", "score", "standard", "ignore") else (Role(role), DECLARED_RANK)
-        return (
-            None
-            if self.vocabulary.is_own_word(heading.text) or BOOKKEEPING.fullmatch(heading.text)
-            else key_heading(heading.text)
-        )
+        key = key_heading(text := heading.text)
+        return None if key and (self.vocabulary.is_own_word(text) or BOOKKEEPING.fullmatch(text)) else key
 
     def names_standard(self, name: str) -> bool:
         return self.is_hinted_standard(name) or standard_strength(name) > 0

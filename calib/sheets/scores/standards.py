@@ -54,9 +54,9 @@ def _scores(line: RaterLine) -> set[tuple[str, str]]:
 
 
 def _share_unrelated(room: RoomTable, standard: list[int], raters: list[int]) -> float:
-    raters = [at for at in raters if patterns.counted(room.values[at])]
-    apart = patterns.unrelated(room.values[raters], patterns.typical(room.values[standard]))
-    return float(apart.mean()) if raters else 0.0
+    values = room.values[raters]
+    apart = patterns.unrelated(values[patterns.counted(values) > 0], patterns.typical(room.values[standard]))
+    return float(apart.mean()) if len(apart) else 0.0
 
 
 def doubt_standard(room: RoomTable) -> Iterator[Doubt]:

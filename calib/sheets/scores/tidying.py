@@ -1,6 +1,7 @@
 """A sheet without what is plainly no part of its table."""
 
 from dataclasses import replace
+from operator import attrgetter
 
 from calib.sheets.entries import SheetHint
 from calib.sheets.grids import Sheet
@@ -16,7 +17,7 @@ def tidied(sheet: Sheet, hint: SheetHint, categories: set[str]) -> Sheet:
         rows = [[asked if coded and code.text[1:2].isdigit() else code for code, asked in pairs], *rows[3:]]
     dot = "." if hint.sealed is None and "." not in categories else ""
     skip = hint.hidden == "skip"
-    if skip or (dot and any(cell.value == dot for row in rows for cell in row)):
+    if skip or (dot and any(dot in map(attrgetter("value"), row) for row in rows)):
         rows = [
             [
                 c._replace(value=None, concealed="") if c.value == dot or (skip and c.concealed) else c
