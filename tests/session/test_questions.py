@@ -10,6 +10,7 @@ import pytest
 import calib
 from calib.errors import InputError
 from calib.sheets.roles.precedence import RULES
+from calib.sheets.scores.sifting import WORD_RULES
 from tests import intruders
 from tests.archive.tampering import run_and_seal
 from tests.layouts import LAYOUTS, write_tabs
@@ -203,6 +204,15 @@ def test_the_manual_prints_the_rules_in_their_order():
     manual = (Path(__file__).parents[2] / "docs" / "sheets.md").read_text("utf-8")
     for number, rule in enumerate(RULES, 1):
         assert f"| {number}. {rule.name} | {rule.says} |" in manual
+    places = [manual.index(f"| {rule.name} | {rule.says} |") for rule in WORD_RULES]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize(
+    ("seed", "graded"), [(s, False) for s in (821, 995, 1190, 1637, 4047)] + [(5, True), (200, True)]
+)
+def test_a_least_greatest_or_median_that_one_rater_mostly_gives_is_noticed(seed, graded, tmp_path):
+    assert intruders.session_outcome(seed, tmp_path, graded) in ("clean", "asked")
 
 
 def test_a_word_for_score_in_another_language_is_no_trainee(tmp_path):

@@ -29,6 +29,8 @@ from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import ARRAY, filled
 
+MOST_ROUNDS = 3
+
 
 @dataclass(frozen=True)
 class OrientedTable:
@@ -161,7 +163,8 @@ def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
         return _across_by_numbers(
             block, keys, first, scope, worded, bare=mostly([c.numeric for c in headings])
         )
-    if worded is None and (Role.CASE not in roles or mostly([cell.numeric for cell in headings])):
+    rounds = len(headings) <= MOST_ROUNDS and len(cells) >= patterns.ENOUGH  # as in `Poids 1, Poids 2`
+    if worded is None and (not (rounds or Role.CASE in roles) or mostly([cell.numeric for cell in headings])):
         raise _unclear(block.header[first], scope, "Both the rows and the columns are numbered")
     return bool(worded)
 
