@@ -20,7 +20,7 @@ WANTED_ESS = 2000
 def write_instrument(folder: Path, people: int, items: int) -> tuple[object, ...]:
     """Simulated answers on five points, and six experts. Returns the arguments of `calib bid`."""
     rng = np.random.default_rng([people, items])
-    rho, names = np.linspace(0.4, 0.8, items), [f"item{number}" for number in range(items)]
+    rho, names = rng.permutation(np.linspace(0.4, 0.8, items)), [f"item{number}" for number in range(items)]
     latent = rng.standard_normal((people, 1)) * rho + rng.standard_normal((people, items)) * np.sqrt(
         1 - rho**2
     )

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from calib.archive.register import register_file
 from calib.day.output import writing
-from calib.day.run import Run, publish
+from calib.day.run import REPORT, Run, publish
 from calib.day.showings import reuse_warnings, showings_nearby
 from calib.errors import InputError
 from calib.progress import Progress, silent
+from calib.report.pdf import printers_starting
 from calib.session.assessment import assess
 from calib.session.folder import Session, open_session
 from calib.session.record.history import record_run
@@ -38,7 +39,9 @@ def run(
     if on_verdicts:
         on_verdicts(assessment)
     with writing(assessment.session.output) as output:
-        done = publish(record_run(assessment), output, pdf, progress)
+        first_pdfs = pdf and not output.has(f"{REPORT}.pdf")
+        with printers_starting(len(assessment.trainees) if first_pdfs else 0):
+            done = publish(record_run(assessment), output, pdf, progress)
     return replace(done, warnings=reused_cases(assessment.session))
 
 

@@ -108,8 +108,8 @@ def _write_tab(sheet: Any, tab: BlankTab, name: str, title: str, scales: list[tu
     sheet.append([text_cell(sheet, "Name:", BOLD), name_cell])
     sheet.append([])
     sheet.append([_boxed(text_cell(sheet, heading, BOLD), HEADING) for heading in (*keys, *tab.columns)])
+    scores = [_to_fill(sheet, allowed) for allowed in tab.columns.values()]  # styling a cell is slow
     for row in rows:
-        scores = [_to_fill(sheet, allowed) for allowed in tab.columns.values()]
         sheet.append([_boxed(_as_typed(sheet, row[key])) for key in keys] + scores)
 
 

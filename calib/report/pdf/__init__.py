@@ -80,10 +80,27 @@ def print_pdf(html: str, engine: str | None = None) -> Printed:
 
 def print_many(pages: Sequence[str]) -> Iterable[Printed]:
     """In order, on all cores where that is quicker."""
+    workers = None if _worth_spreading(len(pages)) else 1
+    return on_cores(functools.partial(print_pdf, engine=chosen_engine()), pages, workers)
+
+
+@contextlib.contextmanager
+def printers_starting(pages: int) -> Iterator[None]:
+    """While the block writes about so many pages, the processes that will print them load their engine."""
+    wanted = min(pages, os.cpu_count() or 1)
+    blank = functools.partial(print_pdf, engine=chosen_engine())
+    started = on_cores(blank, [""] * wanted, None) if wanted > 1 and _worth_spreading(pages) else ()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(Exception):  # the real pages meet any fault too, and report it
+            list(started)
+
+
+def _worth_spreading(pages: int) -> bool:
     engine = chosen_engine()
     quick = engine == "plutoprint" or (not engine and sys.platform == "win32")
-    workers = 1 if quick and len(pages) < WORTH_SPREADING else None
-    return on_cores(functools.partial(print_pdf, engine=engine), pages, workers)
+    return not quick or pages >= WORTH_SPREADING
 
 
 def pdf_source(html: str) -> str:
