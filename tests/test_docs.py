@@ -35,9 +35,9 @@ def copy_here(source):
 
 
 def a_certificate_code():
-    """What CODE stands for: the first that a run in this folder has issued."""
+    """What CODE stands for: the last trainee's, so that the first stays free for other examples."""
     results = json.loads(min(Path().glob("*/output/results.json")).read_text("utf-8"))
-    return next(filter(None, (trainee["certificate_code"] for trainee in results["trainees"])))
+    return next(filter(None, (trainee["certificate_code"] for trainee in results["trainees"][::-1])))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=named)
