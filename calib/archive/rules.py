@@ -70,6 +70,8 @@ class SealedRules(BaseModel):
                     )
             elif path == ("id",) or _has(written, path):
                 yield f"{said}, but {SETTINGS_FILE} has {shown(own)}.", True
+            elif "aliases" in path and not same_calib:
+                continue  # every release knows a few more spellings
             elif isinstance(sealed, list | dict):
                 yield f"The sealed rules and this calib have different defaults for {key}.", same_calib
             else:
