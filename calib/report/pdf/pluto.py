@@ -2,6 +2,8 @@
 
 import io
 import re
+import sys
+from pathlib import Path
 
 import pikepdf
 import plutoprint
@@ -9,6 +11,15 @@ from markupsafe import Markup
 from PIL import ImageCms
 
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
+
+if sys.platform == "win32":
+    # PlutoPrint names this folder in UTF-8, but Fontconfig reads the system's code page, and so loses it if
+    # the path has accents. The short name serves for letters that the code page lacks.
+    from ctypes import create_unicode_buffer, windll
+
+    _settings = create_unicode_buffer(str(Path(plutoprint.__file__).with_name("fontconfig")), 32768)
+    windll.kernel32.GetShortPathNameW(_settings, _settings, len(_settings))
+    plutoprint.plutobook_set_fontconfig_path(_settings.value.encode("mbcs", "replace"))
 
 FONTS = {f"font:{name}": plutoprint.ResourceData(file.read_bytes()) for name, (*_, file) in TYPEFACES.items()}
 # Left to break any word, it breaks short ones after a change of style. Its ligatures spoil searching.
