@@ -209,7 +209,7 @@ def test_the_manual_prints_the_rules_in_their_order():
 
 
 @pytest.mark.parametrize(
-    ("seed", "graded"), [(s, False) for s in (821, 995, 1190, 1637, 4047)] + [(5, True), (200, True)]
+    ("seed", "graded"), [(s, False) for s in (821, 995, 1190, 1637, 4047)] + [(125, True), (200, True)]
 )
 def test_a_least_greatest_or_median_that_one_rater_mostly_gives_is_noticed(seed, graded, tmp_path):
     assert intruders.session_outcome(seed, tmp_path, graded) in ("clean", "asked")

@@ -235,7 +235,8 @@ class _Search:
         """A rater hits the formula about as often as the line that comes nearest to it does."""
         line, size = self.values[target], len(self.values)
         count = int(counted(line))
-        gaps = np.abs(self.values - EXACT[kind](self.values[sources]))
+        result = EXACT[kind](self.values[sources])
+        gaps = np.abs(self.values - result)
         hits = ((gaps <= self.slack[target]) & ~np.isnan(line)).sum(axis=1)
         peers = np.setdiff1d(sources, self.anchors)
         finer = self.places[target] > self.places[sources].max()
@@ -253,7 +254,7 @@ class _Search:
         if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
             chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
         if kind in WITHIN_THE_SCALE and (run or usual) and hits[sources].max() < count:
-            chance = min(chance, max(self._same_slips(target) * tries, PROVED))
+            chance = min(chance, max(self._same_slips(target, result) * tries, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
             chance = max(chance, PROVED)
         whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
@@ -273,11 +274,12 @@ class _Search:
         equal = np.triu((lines[:, None] == lines).sum(axis=2), 1)
         return max(float(equal.max() + 1) / (int(counted(line)) + 2), 0.15)
 
-    def _same_slips(self, target: int) -> float:
+    def _same_slips(self, target: int, result: Floats) -> float:
         """That a rater would differ from the room just where and as this line does. Hard cases draw slips."""
-        line = self.values[target]
+        # Where the result lies halfway between two scores, either fits it.
+        line = np.where(np.abs(self.values[target] - result) < 0.49, self.values[target], np.nan)
         slips = np.abs(line - self.middle) > 0.5
-        rate = slips.sum() / counted(line)
+        rate = slips.sum() / max(int(counted(line)), 1)
         if slips.sum() < FEWEST or rate > 0.7:
             return 1.0
         shares = ((self.values[:, slips] == line[slips]).sum(axis=0) + 0.5) / (len(self.values) + 1)

@@ -147,7 +147,10 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     if named[1:] and (part.scores.long or (listed and (items or not scope.any_index))):
         own = [i for i in scope.vocabulary.indices if i.declared and not i.components]
         if scope.any_index is None and not listed and not own:
-            raise scope.unknown_index(named[0].name, named[0].label)
+            error = scope.unknown_index(named[0].name, named[0].label)
+            error.remedy = f"{error.remedy} If the word only means score, say which column to read."
+            error.ways = (*scope.way_to_name("score", named[0].label.text), *error.ways)
+            raise error
         _refuse_false_items(part, named)
         for series in named:
             series.item, series.name = series.name, ""

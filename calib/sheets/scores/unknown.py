@@ -8,7 +8,7 @@ from math import prod
 from calib.remedies import Way
 from calib.sheets.cells import Cell, name_key
 from calib.sheets.scores.blocks import Block
-from calib.sheets.scores.keys import KeyColumn, Keys, mostly, sample
+from calib.sheets.scores.keys import SAMPLE, KeyColumn, Keys, mostly, sample
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import BOOKKEEPING, Role, has_digit, names_case
 from calib.sheets.summaries import is_remark
@@ -31,22 +31,15 @@ def _is_time(cell: Cell) -> bool:
 def form_keys(block: Block, keys: Keys, first: int, scope: Scope) -> Keys:
     """Where the cases run across and times or numbers come first, the names are the column of words."""
     stamped = is_form(block, first) or mostly([cell.numeric for cell in sample(block, first)])
-    if not stamped or scope.hint.sealed is not None or any(key.role is Role.RATER for key in keys.values()):
+    if not stamped or scope.hint.sealed is not None:
         return {}
     before = list(takewhile(lambda at: not has_digit(block.header[at].text), range(first, len(block.header))))
+    stamp = {} if first in keys else {first: KeyColumn(Role.CASE, BY_CONTENT, block.header[first])}
+    if raters := [at for at, key in keys.items() if key.role is Role.RATER]:
+        return stamp if raters[0] in before and scope.declares("trainee") else {}
     found: dict[tuple[str, ...], int] = {}
-    for at in (at for at in before[1:] if at not in keys and not scope.declared(block.header[at].text)):
-        cells = sample(block, at)
-        names = tuple(name_key(cell.text) for cell in cells)
-        worded = mostly(
-            [not (has_digit(c.text) and (_is_time(c) or c.numeric)) and "@" not in c.text for c in cells]
-        )
-        if (
-            worded
-            and len(set(names)) > len(block.body[: len(cells) * 2]) / 2
-            and not is_remark(block.header[at].text)
-        ):
-            found.setdefault(names, at)
+    for at in (at for at in before[1:] if at not in keys and _holds_names(block, at, scope)):
+        found.setdefault(tuple(name_key(cell.text) for cell in sample(block, at)), at)
     headings = [block.header[at] for at in found.values()]
     if headings[1:]:
         raise headings[0].error(
@@ -54,7 +47,15 @@ def form_keys(block: Block, keys: Keys, first: int, scope: Scope) -> Keys:
             "Say which, or name both if they are parts of one name.",
             *(way for cell in headings for way in scope.way_to_name("trainee", cell.text)),
         )
-    return {at: KeyColumn(Role.RATER, BY_CONTENT, block.header[at]) for at in found.values()}
+    names = {at: KeyColumn(Role.RATER, BY_CONTENT, block.header[at]) for at in found.values()}
+    return names and stamp | names
+
+
+def _holds_names(block: Block, at: int, scope: Scope) -> bool:
+    cells, heading = sample(block, at), block.header[at].text
+    worded = mostly([not (_is_time(cell) or cell.numeric or "@" in cell.text) for cell in cells])
+    varied = len({cell.text for cell in cells}) > min(len(block.body), SAMPLE) / 2
+    return worded and varied and not (is_remark(heading) or scope.declared(heading))
 
 
 def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
@@ -76,16 +77,17 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     if Role.CASE in roles and not before and any(map(scope.names_standard, texts)):
         return {}  # the raters
     headings = [block.header[at] for at in found]
+    ways = [] if wide else _ways_with_raters(block, keys, found, scope)
+    numbered = mostly([cell.numeric for cell in sample(block, found[-1])])
+    ways += [_way(block, keys, {}, found, role, scope) for role in ("item", "round")[: 1 + numbered]]
+    if len(texts) in (2, 3) and not any(map(scope.names_standard, texts)):
+        side_by_side = sum(at > found[-1] for at in used) > 2
+        ways.insert(0 if side_by_side else len(ways), *scope.ways("cases", texts))
     raise headings[0].error(
         f"{_quoted(headings)} seem{'' if found[1:] else 's'} to label the rows, as a case, "
         f"{scope.person}, item or round does in a table with one score a row.",
         "Say what each column is. If the columns are scores, say that the cases run down.",
-        *_ways(block, {keys[at].role.value: at for at in known}, found, scope, wide=wide),
-        *(
-            scope.ways("cases", texts)
-            if len(texts) in (2, 3) and not any(map(scope.names_standard, texts))
-            else ()
-        ),
+        *dict.fromkeys(ways),
         *scope.ways("layout", "cases-down"),
     )
 
@@ -119,34 +121,27 @@ def _crossing(block: Block, known: list[int], others: list[int], scope: Scope) -
     return []
 
 
-def _ways(block: Block, given: dict[str, int], found: list[int], scope: Scope, *, wide: bool) -> list[Way]:
-    """Each likely reading whole, the likeliest first. Names are words, and fewer than the cases."""
+def _ways_with_raters(block: Block, keys: Keys, found: list[int], scope: Scope) -> list[Way]:
+    """The likeliest first. Names are words and fewer than the cases, and a file may hold only one."""
 
     def unlike_names(at: int) -> tuple[bool, bool, int]:
-        cells = sample(block, at)
-        named = any(scope.names_standard(cell.text) for cell in cells)
-        return (
-            not named,
-            not mostly([len(c.text) > 1 and not has_digit(c.text) for c in cells]),
-            len({c.text for c in cells}),
-        )
+        texts = {cell.text for cell in sample(block, at)}
+        worded = mostly([len(text) > 1 and not has_digit(text) for text in texts])
+        return not any(map(scope.names_standard, texts)), not worded, len(texts)
 
-    rater = min(found, key=unlike_names)
-    readings = (
-        []
-        if wide or "trainee" in given
-        else [({"trainee": rater}, [at for at in found if at != rater], "item")]
-    )
-    numbered = mostly([cell.numeric for cell in sample(block, found[-1])])
-    readings += [({}, found, role) for role in ("item", "round")[: 1 + numbered]]
-    ways: list[Way] = []
-    for said, rest, last in readings:
-        roles = [role for role in ("case", last, "round") if role not in given]
-        new = {
-            role: block.header[at].text for role, at in (said | dict(zip(roles, rest, strict=False))).items()
-        }
-        ways.append(scope.way_to_declare(new))
-    return list(dict.fromkeys(ways))
+    if any(key.role is Role.RATER for key in keys.values()):
+        return []
+    alone = [at for at in range(found[0]) if at not in keys and len(_words_in(block, at)) == 1][:1]
+    raters = sorted([*alone, min(found, key=unlike_names)], key=unlike_names)
+    return [_way(block, keys, {"trainee": at}, [x for x in found if x != at], "item", scope) for at in raters]
+
+
+def _way(block: Block, keys: Keys, said: dict[str, int], rest: list[int], second: str, scope: Scope) -> Way:
+    """The `rest` are the case and what tells its rows apart, as far as no other column is."""
+    taken = {key.role.value for key in keys.values()}
+    roles = (role for role in ("case", second, "round") if role not in taken)
+    columns = said | dict(zip(roles, rest, strict=False))
+    return scope.way_to_declare({role: block.header[at].text for role, at in columns.items()})
 
 
 def _quoted(cells: list[Cell]) -> str:
