@@ -189,6 +189,5 @@ def _write_reports(analysis: Analysis, arguments: Mapping[str, Any], progress: P
 def compile_instrument_model(progress: Progress) -> None:
     """Analysing the example leaves the machine code in the cache, where any later analysis finds it."""
     kind = ANALYSES["bid"]
-    kind.parts().job(
-        kind.options(responses=bundled("example_sessions") / "instrument" / "responses.csv"), progress
-    )
+    example: dict[str, Any] = {"responses": bundled("example_sessions") / "instrument" / "responses.csv"}
+    kind.parts().job(kind.options(**example), progress)
