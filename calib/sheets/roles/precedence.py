@@ -69,11 +69,8 @@ class Evidence:
                 if ways := [found[at] for at in pair if at in found]:
                     found |= dict.fromkeys(pair, min(ways, key=lambda one: one.chance))
         # A rater is the sum of another and of the differences between them.
-        return {
-            at: one
-            for at, one in found.items()
-            if unlike[at] or one.kind != "sum" or not unlike[list(one.sources)].any()
-        }
+        gaps = {at for at, one in found.items() if one.kind == "difference"}
+        return {at: one for at, one in found.items() if one.kind != "sum" or gaps.isdisjoint(one.sources)}
 
     @cached_property
     def unlike(self) -> Bools:

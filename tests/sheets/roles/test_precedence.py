@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from calib.sheets.roles.precedence import LABEL, STANDARD, SUMMARY, Clues, give_roles
+from tests import intruders
 
 FORMULAS = {
     "mean": lambda lines: lines.mean(axis=0).round(1),
@@ -83,3 +84,16 @@ def test_a_declaration_and_the_roster_come_before_the_numbers_and_the_words_afte
     table = np.vstack([scores, scores[1:].sum(axis=0), scores[1:].max(axis=0), scores[1:].std(axis=0)])
     clues = [Clues()] * 4 + [Clues(declared="trainee"), Clues(known="trainee"), Clues(worded=STANDARD)]
     assert [one.role for one in give_roles(table, clues, "trainee")[4:]] == ["trainee", "trainee", SUMMARY]
+
+
+@pytest.mark.parametrize("seed", [801, 1299, 3930])
+def test_summaries_of_summaries_and_their_copies_neither_hide_nor_take_a_rater(seed):
+    room = intruders.clean_room(seed)
+    messy, added = intruders.intruded(room, seed, standard=False)
+    values = np.array(
+        [[messy.scores["PAR", who, case] for case in room.cases] for who in messy.trainees], float
+    )
+    cast = dict(zip(messy.trainees, give_roles(values, [Clues()] * len(values), "rater"), strict=True))
+    assert {cast[who].role for who in room.trainees} == {"rater"}
+    summaries = [cast[who] for who, kind in added.items() if kind != "copy of a trainee"]
+    assert all(one.doubtful or one.role != "rater" for one in summaries)
