@@ -79,7 +79,7 @@ def _equal(line: Floats, others: Floats, sets: Floats) -> Bools:
     size, below, above, total = parts.transpose(0, 2, 1) @ sets.T
     half, even = size / 2, (line % 2 == 0)[:, None]
     near = np.abs(total) < half
-    fits = np.stack(
+    kinds = np.stack(
         [
             (below + above == 0) & (size > 0),
             (np.maximum(below, above) < half) | ((below == above) & (size > 0)),
@@ -88,7 +88,8 @@ def _equal(line: Floats, others: Floats, sets: Floats) -> Bools:
             (above == 0) & (below < size),
             near | ((np.abs(total) == half) & even & (size > 0)),  # R and Python round a half to even
         ]
-    ).all(axis=1)
+    )
+    fits = np.asarray(kinds.all(axis=1))
     fits[2] |= fits[5]
     single = sets.sum(axis=1) == 1
     equal: Bools = fits[:5] & np.stack([single, *[~single] * 4])

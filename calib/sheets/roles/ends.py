@@ -69,7 +69,8 @@ def _summing_up(values: Floats, unlike: Bools) -> dict[int, str]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # of columns with nothing in them
         for rows, body, bar in blocks:
-            found, chance = {}, 1.0
+            found: dict[int, str] = {}
+            chance = 1.0
             for at in rows:
                 if not (kind := _summary(values[at], body)):
                     break

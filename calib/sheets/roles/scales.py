@@ -152,7 +152,7 @@ def _dependent(values: Floats) -> Iterator[tuple[int, str]]:
 def expert_roles(values: Floats, labels: Sequence[str], clues: Sequence[Clues], usual: str) -> list[Casting]:
     """`values` is experts by items, from 1 to 4. Experts may differ, and may give every item a 4."""
     # Valid ratings fit a formula too easily for the general rule, so their odds are weighed below.
-    rated = (np.isin(values, (1, 2, 3, 4)) | np.isnan(values)).all(axis=1)
+    rated = [np.isin(line[~np.isnan(line)], (1, 2, 3, 4)).all() for line in values]
     clues = [clue._replace(known=usual) if own else clue for clue, own in zip(clues, rated, strict=True)]
     cast = give_roles(values, clues, usual, alike=False)
     cast = [Casting(usual, "usual") if one.rule == "known" else one for one in cast]
