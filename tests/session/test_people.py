@@ -50,7 +50,7 @@ def test_a_bad_date_names_its_cell(tmp_path, typed):
 
 
 def test_method_version_1_keeps_the_sessions_date_and_so_its_codes(tmp_path):
-    settings = f"method_version = 1\n{SETTINGS}"
+    settings = f'id = "day"\nmethod_version = 1\n{SETTINGS}'
     with_dates, without = (
         calib.check(session(tmp_path, typed, settings=settings)).trainees[0].certificate
         for typed in ("last May", None)
