@@ -9,8 +9,32 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from calib.errors import InputError
+from calib.sheets.roles.precedence import STANDARD, Clues, give_roles
 from tests import intruders
+
+
+def rules_alone(seed, folder, *, graded=False, standard=True, clean=False):
+    """The rules of precedence on a room's numbers, with no files. Copies of trainees are found elsewhere."""
+    room = intruders.clean_room(seed, graded)
+    messy, added = (room, {}) if clean else intruders.intruded(room, seed, standard)
+    names = [None] * standard + messy.trainees
+    values = np.array([[messy.scores[room.indices[0], who, c] for c in room.cases] for who in names], float)
+    clues = [Clues(known="" if who else STANDARD) for who in names]
+    cast = give_roles(values, clues, "trainee", measured=not graded)
+    for who, line, one in zip(names, values, cast, strict=True):
+        if who in room.trainees and one.role != "trainee":
+            return "a trainee is lost"
+        if (
+            added.get(who, "copy of a trainee") != "copy of a trainee"
+            and one.role == "trainee"
+            and not one.doubtful
+        ):
+            alike = graded and (line != values[0]).sum() < 4
+            return intruders.ALL_BUT_THE_STANDARD if alike else f"the {added[who]} is taken for a trainee"
+    return "asked" if any(one.doubtful for one in cast) else "clean"
 
 
 def clean_session(seed, folder, *, graded, roster, cases):
@@ -47,6 +71,11 @@ def tally(title, trial, rooms, first):
 def main(rooms=2000, first=100_000):
     """The rules were tuned on seeds below 10,000."""
     count = partial(tally, first=first)
+    count("The rules alone, measured", rules_alone, rooms)
+    count("The rules alone, measured, with no standard", partial(rules_alone, standard=False), rooms)
+    count("The rules alone, graded", partial(rules_alone, graded=True), rooms // 4)
+    for graded, scale in ((False, "measured"), (True, "graded")):
+        count(f"The rules alone, clean, {scale}", partial(rules_alone, graded=graded, clean=True), rooms // 4)
     count("Sessions with added lines, measured", intruders.session_outcome, rooms)
     count("Panels with added lines", intruders.panel_outcome, rooms)
     count("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms // 4)

@@ -19,6 +19,7 @@ SUMMARIES = {
     "greatest": max,
 }
 OTHERS = ("difference", "count", "constant", "IDs", "noise", "copy of the standard", "copy of a trainee")
+ALL_BUT_THE_STANDARD = "a line that is all but the standard, as a good trainee's grades may be"
 PANEL_LAYOUTS = ("down", "across", "long")
 
 
@@ -121,7 +122,7 @@ def session_outcome(seed, folder, graded=False):
                 messy.scores[index, one.name, case] != room.scores[index, None, case] for case in room.cases
             ]
             if graded and sum(gaps) < 4:
-                return "a line that is all but the standard, as a good trainee's grades may be"
+                return ALL_BUT_THE_STANDARD
             return f"{layout}: the {added[one.name]} is judged as a trainee"
         if one.verdict != "review" and _figures(one) != _figures(right[one.name]):
             return f"{layout}: a trainee's figures change with {sorted(added.values())}"
