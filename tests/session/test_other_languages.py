@@ -57,6 +57,12 @@ def test_two_columns_of_names_on_a_form_are_asked_about(words, tmp_path):
     assert_right(answered(tmp_path, standard=own(STANDARD), form=rows))
 
 
+def test_the_times_on_a_form_with_no_names_are_nobody(tmp_path):
+    rows = [[row[0], *row[2:]] for row in form(WORDS["French"])]
+    with pytest.raises(InputError, match="no column seems to give"):
+        write(tmp_path, standard=own(STANDARD), form=rows)
+
+
 def long_table(words):
     rows = ([case, who, int(one)] for who, scores in EVERYONE.items() for case, one in enumerate(scores, 1))
     return [words[:3], *rows]

@@ -6,7 +6,7 @@ from itertools import takewhile
 from math import prod
 
 from calib.remedies import Way
-from calib.sheets.cells import Cell, name_key
+from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.scores.blocks import Block
 from calib.sheets.scores.keys import SAMPLE, KeyColumn, Keys, mostly, sample
 from calib.sheets.scores.scope import Scope
@@ -46,6 +46,13 @@ def form_keys(block: Block, keys: Keys, first: int, scope: Scope) -> Keys:
             f"{_quoted(headings)} could each give the {scope.person}'s name, and they differ.",
             "Say which, or name both if they are parts of one name.",
             *(way for cell in headings for way in scope.way_to_name("trainee", cell.text)),
+        )
+    mailed = any("mail" in heading_key(cell.text) for cell in block.header)
+    if not (found or mailed or scope.any_index or scope.hint.trainee) and is_form(block, first):
+        raise block.header[first].error(
+            "The rows start with times, and no column seems to give the trainees' names.",
+            "Add the names, or say which column has them.",
+            *scope.way_to_name("trainee", "HEADING"),
         )
     names = {at: KeyColumn(Role.RATER, BY_CONTENT, block.header[at]) for at in found.values()}
     return names and stamp | names
