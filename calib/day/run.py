@@ -100,7 +100,8 @@ def _write(
     """Bring every file up to date. Returns what went wrong with PDFs."""
     pages, shown = documents.trainee_pages, {section.title: section.shown for section in sections}
     printed = {f"{stem}.pdf": page for stem, page in pages.items()}
-    printed[f"{REPORT}.pdf"] = documents.trainer_report(shown, in_full=False)
+    wanted = pdf or output.has(f"{REPORT}.pdf")  # to be printed, or to tell whether the last one is stale
+    printed[f"{REPORT}.pdf"] = documents.trainer_report(shown, in_full=False) if wanted else ""
     texts = {f"{stem}.html": page for stem, page in pages.items()}
     kept = [section for section in sections if section.body is not None]
     tabs = results_tabs(documents.assessment)
