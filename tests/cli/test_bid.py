@@ -60,7 +60,8 @@ def test_the_command_and_a_session_read_words_codes_and_other_columns_alike(cli,
     form.to_csv(tmp_path / "form.csv", index=False)
     options = "--categories", ",".join(words), "--missing", "unsure", "--ignore", "Age"
     expected = cli("bid", examples / "instrument" / "responses.csv", "--json").json
-    assert cli("bid", tmp_path / "form.csv", *options, "--json").json == expected
+    found = cli("bid", tmp_path / "form.csv", *options, "--json").json
+    assert found | {"notes": None} == expected | {"notes": None}  # which name the file
 
     shutil.copy(examples / "par-icon-day" / "scores.xlsx", tmp_path)
     (tmp_path / "session.toml").write_text(

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, product
 
+import numpy as np
+
 from calib.sheets.cells import heading_key
 from calib.sheets.entries import A_SUMMARY, NOT_SCORES
 from calib.sheets.roles.doubts import Doubt
@@ -48,7 +50,7 @@ def doubt_range(room: RoomTable) -> Iterator[Doubt]:
                 continue
             least, standard, greatest = room.values[[low, at, high]]
             encloses = not ((standard < least) | (standard > greatest)).any()
-            if encloses and (least < greatest).sum() >= FEWEST_SPANS:
+            if encloses and ((least < greatest) & ~np.isnan(standard)).sum() >= FEWEST_SPANS:
                 names, scope = [one.name for one in pair], pair[0].part.scope
                 question = f'Are "{names[0]}" and "{names[1]}" the least and greatest acceptable score?'
                 ways = (

@@ -106,7 +106,7 @@ def test_a_printed_fact_that_changes_gives_a_new_code_and_a_recall(tmp_path, old
     rewrite(folder, old, new)
     done = calib.run(folder, pdf=False)
     second = done.assessment.trainees[0].certificate.code
-    assert done.notes == [
+    assert done.recalls == [
         f"Certificate {first} of Ana is withdrawn: it is replaced by {second} ({said}). "
         "Recall any copy that was handed out."
     ]
