@@ -72,8 +72,9 @@ def _make_archival(pdf: pikepdf.Pdf, dictionaries: list[pikepdf.Dictionary | pik
     name, title = pikepdf.Name, "".join(filter(str.isprintable, str(pdf.docinfo.get("/Title", ""))))
     pdf.trailer.Info = pdf.make_indirect(pikepdf.Dictionary(Title=title))
     pdf.Root.Metadata = pdf.make_stream(XMP.format(title).encode(), Type=name.Metadata, Subtype=name.XML)
-    intent = {"OutputConditionIdentifier": "sRGB", "DestOutputProfile": pdf.make_stream(SRGB, N=3)}
-    pdf.Root.OutputIntents = [pikepdf.Dictionary(Type=name.OutputIntent, S=name.GTS_PDFA1, **intent)]
+    intent = pikepdf.Dictionary(Type=name.OutputIntent, S=name.GTS_PDFA1, OutputConditionIdentifier="sRGB")
+    intent.DestOutputProfile = pdf.make_stream(SRGB, N=3)
+    pdf.Root.OutputIntents = [intent]
     for one in dictionaries:
         if (kind := one.get("/Subtype")) == name.CIDFontType2:
             one.CIDToGIDMap = name.Identity
