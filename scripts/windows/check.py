@@ -136,7 +136,7 @@ def test_bid_runs_and_keeps_its_cache_within_260_characters(windows, on_linux):
     windows.calib("bid", *tables, "--draws", "draws.nc", "--out", "bid")
     assert (windows.home / "draws.nc").read_bytes().startswith(b"\x89HDF")
     [report] = windows.home.glob("bid/*.pdf")
-    assert "reliability" in PdfReader(report).pages[0].extract_text()
+    assert "Reliability: 0." in PdfReader(report).pages[0].extract_text()
     [user] = (folder for folder in (windows.drive / "users").iterdir() if folder.name != "Public")
     cached = [str(file.relative_to(user)) for file in user.glob("AppData/Local/PyTensor/**/*.*")]
     # Room for C:\Users, a long user name, and the suffix that a file has while it is written.

@@ -32,7 +32,7 @@ class Windows:
         }
 
     def install(self, archive):
-        self.drive.parent.mkdir()
+        (self.drive.parent / "Documents").mkdir(parents=True)
         self._host("wineserver", "--persistent")
         self._host("wine", "winecfg", "-v", "win10")
         (self.drive / "browser.reg").write_text(BROWSER)
