@@ -25,6 +25,7 @@ SECTIONS = {
     "screening": ("Screening", "screening:measure"),
     "courses": ("The next course, mail and who is qualified", "courses:following"),
     "programme": ("The programme report", "courses:programme"),
+    "programme-400": ("A large programme", "courses:large_programme"),
     "archive": ("Archives and the register", "archive:measure"),
     "agreement": ("Agreement statistics and planning", "agreement:measure"),
     "first-bid": ("An instrument on a new installation", "bid:first_run"),

@@ -81,27 +81,33 @@ def _qualified(scratch: Path, client) -> Iterator[Result]:
         yield in_each_way(f"`register qualified`, {courses} courses of 30", ways)
 
 
+def _programme_seconds(archives: Path, out: Path) -> float:
+    return seconds(partial(calib, "programme", archives, "--signer", stock.signer(), "--out", out), 1)
+
+
 def programme() -> list[Result]:
     signer = stock.signer()
     with tempfile.TemporaryDirectory() as name:
-        few, many = (stock.archives(Path(name, str(count), "archives"), count) for count in (40, 400))
-        small, large = (
-            seconds(partial(calib, "programme", folder, "--signer", signer, "--out", Path(name, "out")), 1)
-            for folder in (few, many)
-        )
-        tenth = sorted(few.iterdir())[::10]
+        archives = stock.archives(Path(name, "root", "archives"), 40)
+        together, tenth = _programme_seconds(archives, Path(name, "out")), sorted(archives.iterdir())[::10]
         apart = 10 * seconds(lambda: [calib("verify", one, "--signer", signer) for one in tenth], 1)
-        with web_client(few.parent) as client:
+        with web_client(archives.parent) as client:
 
             def web() -> None:
                 send(client, "/programme/", "programme", signer=signer)
                 expect("Course 39", waited_for(client, "/programme/"))
 
-            ways = {"Python, with no report": lambda: api.programme(few, signer=signer), "web": web}
-            elsewhere = in_each_way("The 40 archives", ways, 1)
+            ways = {"Python, with no report": lambda: api.programme(archives, signer=signer), "web": web}
+            elsewhere = in_each_way("The same archives", ways, 1)
     job = "`calib programme` with its PDF on 40 archives of 30 trainees"
     return [
-        faster(f"{job}, against `calib verify` on each (4 timed, and scaled)", small, apart, 1),
-        growth("The same on 40 and 400 archives", small, large, most=12),
+        faster(f"{job}, against `calib verify` on each (4 timed, and scaled)", together, apart, 1),
         elsewhere,
     ]
+
+
+def large_programme() -> list[Result]:
+    with tempfile.TemporaryDirectory() as name:
+        folders = [stock.archives(Path(name, str(count)), count) for count in (40, 400)]
+        times = (_programme_seconds(folder, Path(name, "out")) for folder in folders)
+        return [growth("`calib programme`, 40 and 400 archives of 30 trainees", *times, most=12)]
