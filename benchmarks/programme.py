@@ -4,7 +4,7 @@ import datetime
 
 import numpy as np
 
-from calib.archive.programme.courses import Course, Marked
+from calib.archive.programme.courses import HeldCourse, Marked
 from calib.archive.programme.reading import Source
 from calib.archive.programme.result import Programme
 from calib.session.indices import built_in
@@ -30,7 +30,7 @@ def simulated(seed, growing=False):
         scores = np.maximum(truth + lean[people] + sd[people] * rng.normal(size=(20, 30)), 0).round()
         marked = Marked(written, standard, [Trainee(f"T{n}", str(n)) for n in people], scores - standard, 12)
         name, date, rules = str(at), datetime.date(2020 + at, 3, 1), {"PAR": built_in()["PAR"]}
-        course = Course(
+        course = HeldCourse(
             name, name, name, date, False, False, None, rules, {"PAR": marked}, [], [], "", name, 0
         )
         sources.append(Source(name, "unsealed", course=course))

@@ -44,8 +44,8 @@ def a_certificate_code():
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Other tests print real PDFs.
-    monkeypatch.setattr(output, "print_many", lambda many: [pdf.Printed(html.encode()) for html in many])
-    monkeypatch.setattr(pages, "print_pdf", lambda html: pdf.Printed(html.encode()))
+    monkeypatch.setattr(output, "print_many", lambda many: [pdf.PrintedPdf(html.encode()) for html in many])
+    monkeypatch.setattr(pages, "print_pdf", lambda html: pdf.PrintedPdf(html.encode()))
     if page.parent.parent == EXAMPLES:
         copy_here(page.parent)
     names, certificate_code = {}, functools.cache(a_certificate_code)

@@ -7,9 +7,9 @@ from calib.api.room import room_links
 from calib.day.mail import (
     MERGE_LIST,
     Draft,
-    LeftOut,
     Letter,
     Mailing,
+    NotMailed,
     draft,
     letters,
     merge_list,
@@ -67,14 +67,14 @@ def draft_mail(
             if len(own) == len(kinds):
                 pdfs[letter.name] = own
             else:
-                left_out.append(LeftOut(letter.name, "Their PDFs could not be made."))
+                left_out.append(NotMailed(letter.name, "Their PDFs could not be made."))
     return _write(out, [one for one in written if one.name in pdfs], left_out, pdfs, done.problems)
 
 
 def _write(
     out: Path,
     written: list[Letter],
-    left_out: list[LeftOut],
+    left_out: list[NotMailed],
     pdfs: Mapping[str, Mapping[Path, bytes]],
     notes: list[str],
 ) -> Mailing:

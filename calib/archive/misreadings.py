@@ -13,7 +13,7 @@ from calib.session.asking.first_reading import (
     rereads,
 )
 from calib.session.folder import is_ignored
-from calib.session.frame import RaterScores
+from calib.session.marks.frame import RaterScores
 from calib.session.results import Assessment
 from calib.wording import listing
 

@@ -17,8 +17,8 @@ from calib.errors import InputError
 from calib.files import sha256
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, Session, in_session, sheets_among
-from calib.session.method import METHOD_VERSION
 from calib.session.results import Assessment
+from calib.session.rule.method import METHOD_VERSION
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.wording import listing
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from calib.archive.seal_record import SealRecord
 from calib.report.pages import render
 from calib.session.log import LogEntry
-from calib.session.method import METHOD_VERSION
+from calib.session.rule.method import METHOD_VERSION
 from calib.strict_json import plain
 from calib.wording import count, listing
 

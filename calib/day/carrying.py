@@ -14,9 +14,9 @@ from calib.session.folder import TEMPLATES, Session, in_session
 from calib.session.gathering import Papers, Spot
 from calib.session.indices import Index, own_table
 from calib.session.log import Log
+from calib.session.marks.scores import read_index
 from calib.session.places import CASES
 from calib.session.record.keeping import whole_log
-from calib.session.scores import read_index
 from calib.session.settings import (
     SETTINGS_FILE,
     SHARED_WITH_INDICES,

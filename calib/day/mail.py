@@ -44,7 +44,7 @@ class Letter:
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class NotMailed:
     name: str
     reason: str
 
@@ -60,7 +60,7 @@ class Draft:
 @dataclass(frozen=True)
 class Mailing:
     drafts: list[Draft]
-    left_out: list[LeftOut]
+    left_out: list[NotMailed]
     merge_list: Path
     notes: list[str]
 
@@ -70,7 +70,7 @@ class Mailing:
 
 def letters(
     session: Session, assessment: Assessment | None, links: Mapping[str, str]
-) -> tuple[list[Letter], list[LeftOut]]:
+) -> tuple[list[Letter], list[NotMailed]]:
     """Without an assessment, each has only the person's link for scoring."""
     listed = {one.name: one for one in session.roster}
     templates = environment(own_templates(session)).overlay(autoescape=False)
@@ -79,11 +79,11 @@ def letters(
     for name in results or links:
         person, result = listed.get(name), results.get(name)
         if result and result.verdict == "review":
-            left_out.append(LeftOut(name, "Their sheet is under review."))
+            left_out.append(NotMailed(name, "Their sheet is under review."))
         elif person is None or not person.email:
-            left_out.append(LeftOut(name, "The roster has no email address for them."))
+            left_out.append(NotMailed(name, "The roster has no email address for them."))
         elif not (address := one_address(person.email)):
-            left_out.append(LeftOut(name, f'"{_one_line(person.email)}" is not one email address.'))
+            left_out.append(NotMailed(name, f'"{_one_line(person.email)}" is not one email address.'))
         else:
             facts = _facts(session.settings, person, result) | {"link": links.get(name)}
             subject, body = _message(templates, MESSAGE if result else LINK_MESSAGE, facts)

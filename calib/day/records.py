@@ -12,12 +12,12 @@ from calib.session.findings import Finding
 from calib.session.folder import Session, open_session, records_folder
 from calib.session.gathering import Paper, Papers, Spot
 from calib.session.log import Change, LogEntry
+from calib.session.marks.values import read_acceptable, read_value
 from calib.session.record.comparison import Version
 from calib.session.record.history import unrecorded
 from calib.session.record.keeping import appending
 from calib.session.results import Assessment, IndexResult
 from calib.session.settings import SETTINGS_FILE
-from calib.session.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_id, heading_key, name_key
 from calib.wording import count, listing
 

@@ -10,9 +10,9 @@ from calib.errors import InputError
 from calib.session.folder import Session
 from calib.session.gathering import Paper, Papers, Spot
 from calib.session.indices import own_table
+from calib.session.marks.standards import room_standard
 from calib.session.people import Trainee
 from calib.session.results import Assessment
-from calib.session.standards import room_standard
 from calib.sheets.cells import Cell, heading_key
 from calib.sheets.roster import DATES, Row
 from calib.wording import listing

@@ -16,8 +16,8 @@ from calib.files import write_whole
 from calib.session.folder import Session, open_session
 from calib.session.gathering import Gathered, Papers, gather
 from calib.session.log import Log
-from calib.session.marking import PaperReader
-from calib.session.scores import frame_of
+from calib.session.marks.marking import PaperReader
+from calib.session.marks.scores import frame_of
 from calib.session.settings import SETTINGS_FILE, parse_settings
 from calib.sheets.cells import name_key
 from calib.sheets.grids import read_content

@@ -11,9 +11,9 @@ from calib.arrays import Ints
 from calib.session.criteria import Criterion
 from calib.session.findings import cases_named
 from calib.session.indices import POSITIVE, Index
-from calib.session.requirements import CRITERIA, Requirement
 from calib.session.results import IndexResult
-from calib.session.tolerance import far_out_share
+from calib.session.rule.requirements import CRITERIA, Requirement
+from calib.session.rule.tolerance import far_out_share
 from calib.wording import count, decimals_apart, exact, listing, number, percent
 
 THIRDS = ("low", "middle", "high")

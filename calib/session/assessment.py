@@ -12,13 +12,13 @@ from calib.session.asking.first_reading import as_first_read, respelt, undisturb
 from calib.session.asking.questions import ask, changed_by_reading, hold, let_through, outlived
 from calib.session.findings import Finding
 from calib.session.folder import Session
-from calib.session.frame import IndexScores
 from calib.session.gathering import Gathered, gather
 from calib.session.log import Log, LogEntry
+from calib.session.marks.frame import IndexScores
+from calib.session.marks.scores import read_index
 from calib.session.people import Trainee, resembling
 from calib.session.record.certificates import certified
 from calib.session.results import Assessment, IndexResult
-from calib.session.scores import read_index
 from calib.session.verdicts import assess_index
 from calib.sheets.roles.doubts import Doubt
 from calib.wording import listing

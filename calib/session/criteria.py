@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from calib.agreement.limits import at_most
 from calib.arrays import Bools, Floats
-from calib.session.figures import Figures
 from calib.session.indices import Index
-from calib.session.requirements import CRITERIA, Requirement
+from calib.session.rule.figures import Figures
+from calib.session.rule.requirements import CRITERIA, Requirement
 from calib.wording import exact
 
 BORDERLINE_MARGIN = 0.1

@@ -18,8 +18,8 @@ from calib.session.asking.first_reading import (
 )
 from calib.session.folder import Session
 from calib.session.indices import Index
-from calib.session.joint import sheet_words
 from calib.session.log import LOG_FILE, Change, LogEntry
+from calib.session.marks.joint import sheet_words
 from calib.session.people import People, Trainee, indices_called
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.sheets.cells import Cell, name_key

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from calib.agreement.limits import at_most
-from calib.session.misfits import misfits
-from calib.session.requirements import CRITERIA, Requirement
+from calib.session.rule.misfits import misfits
+from calib.session.rule.requirements import CRITERIA, Requirement
 from calib.sheets.cells import name_key
 from calib.sheets.entries import IndexWords
 from calib.sheets.scores.words import item_key

@@ -13,8 +13,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from calib.errors import InputError
 from calib.files import sha256
 from calib.remedies import TakeStep
-from calib.session.method import METHOD_VERSION
 from calib.session.record.printed import Printed
+from calib.session.rule.method import METHOD_VERSION
 
 LOG_FILE = "log.jsonl"
 FORMAT = 2

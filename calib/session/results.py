@@ -12,13 +12,13 @@ from calib.agreement.measured import Measured
 from calib.agreement.repeats import Repeats
 from calib.errors import InputError
 from calib.remedies import TakeStep
-from calib.session.components import ComponentError
 from calib.session.criteria import Criterion
 from calib.session.findings import Finding
 from calib.session.folder import Session
-from calib.session.frame import IndexScores
 from calib.session.indices import Index
 from calib.session.log import LogEntry
+from calib.session.marks.components import ComponentError
+from calib.session.marks.frame import IndexScores
 from calib.session.people import People, Trainee
 from calib.session.record.printed import Printed
 from calib.session.settings import Settings

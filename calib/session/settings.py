@@ -14,9 +14,9 @@ from calib.remedies import UseSetting
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.asking.declarations import SheetSettings
 from calib.session.indices import Component, Count, Index, ItemRule, Label, Positive, Strict, built_in_tables
-from calib.session.method import EARLIER_DEFAULTS, METHOD_VERSION
 from calib.session.protocols import thresholds_asked
-from calib.session.requirements import CRITERIA
+from calib.session.rule.method import EARLIER_DEFAULTS, METHOD_VERSION
+from calib.session.rule.requirements import CRITERIA
 from calib.sheets.cells import heading_key
 
 SETTINGS_FILE = "session.toml"

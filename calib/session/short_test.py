@@ -14,10 +14,10 @@ from calib.arrays import Floats
 from calib.errors import InputError
 from calib.files import sha256
 from calib.session.criteria import Criterion
-from calib.session.frame import IndexScores
 from calib.session.gathering import Paper
 from calib.session.indices import Index
-from calib.session.marking import PaperReader
+from calib.session.marks.frame import IndexScores
+from calib.session.marks.marking import PaperReader
 from calib.session.people import Trainee
 from calib.sheets.cells import name_key
 

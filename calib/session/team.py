@@ -11,7 +11,7 @@ from calib.agreement.team import TeamPrecision, bias_from, bias_from_median, rel
 from calib.arrays import Floats
 from calib.remedies import UseSetting
 from calib.session.findings import Finding, places
-from calib.session.frame import IndexScores
+from calib.session.marks.frame import IndexScores
 from calib.wording import beside, exact
 
 TIMES_THE_TEAM = 2  # how much less precise than the team a supervisor may be, where the rule does not say

@@ -12,16 +12,16 @@ from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
 from calib.agreement.repeats import Repeats, compare_repeats
 from calib.files import sha256
-from calib.session.components import component_errors
 from calib.session.criteria import Criterion, Judgement
 from calib.session.findings import Finding, cases_named, places
-from calib.session.frame import IndexScores, RaterScores
 from calib.session.log import LogEntry
-from calib.session.mixups import wrong_index
+from calib.session.marks.components import component_errors
+from calib.session.marks.frame import IndexScores, RaterScores
 from calib.session.people import Trainee
-from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult, Verdict, WithAllCases
-from calib.session.screening import same_throughout, screen
+from calib.session.rule.requirements import CRITERIA
+from calib.session.screening.mixups import wrong_index
+from calib.session.screening.room import same_throughout, screen
 from calib.session.short_test import ShortTest
 from calib.wording import count
 

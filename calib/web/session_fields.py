@@ -1,6 +1,6 @@
 """The fields for a session's settings. Each is named as its key in session.toml."""
 
-from calib.session.requirements import CRITERIA, Scale
+from calib.session.rule.requirements import CRITERIA, Scale
 from calib.web.forms import Field
 from calib.web.rules.listed_fields import BANDS, COUNTS, ITEMS
 

@@ -12,7 +12,7 @@ from calib.files import PARTIAL_SUFFIX
 from calib.session.log import LOG_FILE
 from calib.session.places import HISTORY, OUTPUT
 from calib.session.record.certificates import Recall, recalls
-from calib.session.record.comparison import Comparison, Version
+from calib.session.record.comparison import EditComparison, Version
 from calib.session.record.history import as_recorded
 from calib.session.record.keeping import COPIES
 from calib.session.results import Assessment
@@ -74,7 +74,7 @@ def outlook(before: Standing, after: Standing) -> Outlook:
         earlier = as_recorded(after.session)
     if earlier is None or after.session is None:
         return Outlook([], [], recalled, obstacle, at_stake, bool(recalled))
-    change = Comparison(earlier, Version(after.session, after.assessment))
+    change = EditComparison(earlier, Version(after.session, after.assessment))
     only_new_sheets = all(
         name in after.session.sheet_files and name not in earlier.session.files for name in change.files
     )

@@ -12,7 +12,7 @@ from calib.files import safe_names, sha256
 from calib.session.folder import open_session
 from calib.session.gathering import Gathered, Paper, Papers, Spot, gather
 from calib.session.indices import Index
-from calib.session.values import read_acceptable, read_value
+from calib.session.marks.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_id, case_order, name_key
 from calib.sheets.scores.labels import standard_strength
 from calib.sheets.writing import workbook_bytes

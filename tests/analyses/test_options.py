@@ -15,7 +15,7 @@ from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.session.analysis_settings import InstrumentSettings, PriorsSettings
 from calib.session.indices import Index
-from calib.session.requirements import CRITERIA
+from calib.session.rule.requirements import CRITERIA
 from tests.web.pages import TOKEN, form, plain_app
 
 FUNCTIONS = {

@@ -12,8 +12,8 @@ from calib.day.examples import examples, is_session
 from calib.files import bundled
 from calib.session.folder import open_session
 from calib.session.gathering import gather
-from calib.session.method import METHOD_VERSION
-from calib.session.scores import read_index
+from calib.session.marks.scores import read_index
+from calib.session.rule.method import METHOD_VERSION
 from calib.session.settings import parse_settings
 from tests.sessions import SIGNED, STANDARD, par_session, rater, write_session
 

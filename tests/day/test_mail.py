@@ -9,7 +9,7 @@ import pytest
 import calib
 from calib.day import output
 from calib.day.mail import Letter, draft, one_address
-from calib.report.pdf import Printed
+from calib.report.pdf import PrintedPdf
 from calib.sheets.writing import workbook_bytes
 from tests.sessions import SIGNED, edit, par_session, rater
 
@@ -27,7 +27,7 @@ ROSTER = [
 @pytest.fixture
 def session(tmp_path, monkeypatch):
     """Its PDFs are the pages themselves, so a test can read whose they are."""
-    monkeypatch.setattr(output, "print_many", lambda many: [Printed(html.encode()) for html in many])
+    monkeypatch.setattr(output, "print_many", lambda many: [PrintedPdf(html.encode()) for html in many])
     scores = {row[0]: rater(at, sd=9 if at == 1 else 2) for at, row in enumerate(ROSTER[1:])}
     folder = par_session(tmp_path / "day", scores, SETTINGS)
     (folder / "roster.xlsx").write_bytes(workbook_bytes({"Roster": ROSTER}))

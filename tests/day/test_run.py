@@ -23,7 +23,7 @@ def printed(monkeypatch):
     """The pages sent to print, by a printer that is quick."""
     pages = []
     monkeypatch.setattr(
-        output, "print_many", lambda many: (pages.append(html) or pdf.Printed(b"%PDF") for html in many)
+        output, "print_many", lambda many: (pages.append(html) or pdf.PrintedPdf(b"%PDF") for html in many)
     )
     return pages
 

@@ -171,7 +171,7 @@ def test_an_entry_that_arrives_late_or_twice_changes_nothing(opened):
 def test_a_save_reads_no_sheet_and_judges_nobody(opened, monkeypatch):
     phone = Phone(opened()["Ana"])
     monkeypatch.setattr("calib.session.gathering.read_sheets", None)
-    monkeypatch.setattr("calib.session.frame.Judgement", None)
+    monkeypatch.setattr("calib.session.marks.frame.Judgement", None)
     assert len(phone.score(rater())) == 30
 
 

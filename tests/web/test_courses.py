@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import calib
 from calib.day import output
-from calib.report.pdf import Printed
+from calib.report.pdf import PrintedPdf
 from calib.session.folder import open_session
 from tests.archive.tampering import run_and_seal
 from tests.sessions import par_session, rater
@@ -42,7 +42,7 @@ def test_a_test_made_from_practice_warns_of_the_people_who_saw_it(client, root):
 
 
 def test_the_drafts_are_offered_only_when_the_documents_are_current(client, root, monkeypatch):
-    monkeypatch.setattr(output, "print_many", lambda many: [Printed(html.encode()) for html in many])
+    monkeypatch.setattr(output, "print_many", lambda many: [PrintedPdf(html.encode()) for html in many])
     folder = course(root)
     assert "not up to date" in text(client.get("/sessions/spring/mail"))
     assert client.get("/sessions/spring/mail/drafts.zip").status_code == 422

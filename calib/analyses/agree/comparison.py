@@ -19,9 +19,9 @@ from calib.frames import Rows, Tabular
 from calib.remedies import Notice, UseOption
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, cases_named
-from calib.session.frame import Frame, IndexScores
 from calib.session.indices import Index
-from calib.session.screening import screen
+from calib.session.marks.frame import Frame, IndexScores
+from calib.session.screening.room import screen
 from calib.sheets.entries import SheetReading
 from calib.strict_json import plain
 from calib.wording import count, listing

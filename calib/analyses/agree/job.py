@@ -14,7 +14,7 @@ from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.session.gathering import Papers, sort_entries
 from calib.session.indices import built_in, built_in_tables
-from calib.session.joint import sheet_words
+from calib.session.marks.joint import sheet_words
 from calib.session.people import People, indices_called
 from calib.session.settings import Settings
 from calib.sheets.cells import Cell, name_key

@@ -16,8 +16,8 @@ from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import Chart
 from calib.report.figures_in_full import graded_facts, measured_facts, why_this_method
 from calib.report.rows import Rows
-from calib.session.frame import Frame
 from calib.session.indices import Index
+from calib.session.marks.frame import Frame
 from calib.wording import NO_VALUE, exact, interval, number, percent, signed
 
 CHART_HEIGHT = 160  # so that two raters fit a page

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.session.findings import Finding, places
-from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Papers
-from calib.session.marking import PaperReader
+from calib.session.marks.frame import Frame, RaterScores
+from calib.session.marks.marking import PaperReader
 from calib.session.people import Trainee
 from calib.sheets.cells import Cell, case_order
 

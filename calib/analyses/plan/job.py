@@ -14,12 +14,12 @@ from calib.errors import InputError
 from calib.progress import Progress
 from calib.remedies import UseOption
 from calib.session.folder import open_session
-from calib.session.frame import IndexScores
 from calib.session.gathering import gather
 from calib.session.indices import Index, built_in
+from calib.session.marks.frame import IndexScores
+from calib.session.marks.scores import FEWEST_CASES, read_index
 from calib.session.people import indices_called
 from calib.session.protocols import protocols
-from calib.session.scores import FEWEST_CASES, read_index
 from calib.wording import listing
 
 OWN_RULE = "Your rule"

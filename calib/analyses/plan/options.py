@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from calib.analyses.options import ABOVE_ZERO, FINITE, Option, Options, Seed
-from calib.session.requirements import CRITERIA
+from calib.session.rule.requirements import CRITERIA
 
 USUAL_CASES, MOST_CASES = 30, 1000
 _SKILL = Option("", "number", between=(ABOVE_ZERO, FINITE), advice="Give a number above 0.", more=True)

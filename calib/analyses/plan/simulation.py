@@ -11,9 +11,9 @@ from scipy.special import ndtri
 from calib.analyses.plan.assumptions import assumed_cases
 from calib.arrays import Bools, Floats, Ints
 from calib.session.criteria import Judgement
-from calib.session.frame import IndexScores
 from calib.session.indices import POSITIVE, Index
-from calib.session.standards import acceptable_scores
+from calib.session.marks.frame import IndexScores
+from calib.session.marks.standards import acceptable_scores
 
 LONG_RUN_SCORES, MOST_LONG_RUN_SCORES = 2000, 12_000
 SCORES_AT_ONCE = 250_000

@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from calib.analyses.priors.questionnaire_page import Choices, choices, questionnaire
+from calib.analyses.priors.questionnaire_page import OfferedValues, choices, questionnaire
 from calib.errors import InputError
 from calib.files import write_whole
 from calib.report.pages import write_report
@@ -47,7 +47,7 @@ def write_questionnaire(
     return [workbook, *written.files]
 
 
-def _instructions(quantity: str, offered: Choices) -> list[str]:
+def _instructions(quantity: str, offered: OfferedValues) -> list[str]:
     sds = listing(map(exact, offered.sds), last="or")
     return [
         quantity,

@@ -16,13 +16,13 @@ PICTURE_WIDTH = 130
 
 
 @dataclass(frozen=True)
-class Choices:
+class OfferedValues:
     means: list[float]
     sds: list[float]
     bins: list[tuple[float, float]]
 
 
-def choices(low: float, high: float) -> Choices:
+def choices(low: float, high: float) -> OfferedValues:
     """Round values that cover `low` to `high`."""
     first, second, *_ = round_steps(low, high, most=12)
     step = second - first
@@ -32,10 +32,10 @@ def choices(low: float, high: float) -> Choices:
         edges if len(edges) > 9 else np.linspace(edges[0], edges[-1], 2 * len(edges) - 1).round(9).tolist()
     )
     sds = [float(f"{(edges[-1] - edges[0]) * share:.1g}") for share in (0.025, 0.05, 0.1, 0.2, 0.3)]
-    return Choices(means, sds, list(pairwise(edges)))
+    return OfferedValues(means, sds, list(pairwise(edges)))
 
 
-def questionnaire(quantity: str, offered: Choices) -> Markup:
+def questionnaire(quantity: str, offered: OfferedValues) -> Markup:
     reach = 2.5 * offered.sds[-1]
     quarter = len(offered.means) // 4
     return render(

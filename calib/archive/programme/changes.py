@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from calib.archive.programme.courses import Course, Marked
+from calib.archive.programme.courses import HeldCourse, Marked
 from calib.session.indices import Index
 
 ONLY_WORDS = {"title", "aliases", "advice", "notes", "unit"}  # no verdict rests on these
@@ -29,14 +29,14 @@ class CaseSet:
 
     index: str
     number: int
-    uses: list[tuple[Course, Marked]] = field(default_factory=list)
-    latest: dict[str, tuple[Course, dict[str, float | str]]] = field(default_factory=dict)
+    uses: list[tuple[HeldCourse, Marked]] = field(default_factory=list)
+    latest: dict[str, tuple[HeldCourse, dict[str, float | str]]] = field(default_factory=dict)
 
     def fits(self, marked: Marked) -> bool:
         same = [own == self.latest[case][1] for case, own in marked.standard.items() if case in self.latest]
         return len(same) < 3 or sum(same) >= SAME_SET * len(same)
 
-    def add(self, course: Course, marked: Marked) -> Iterator[ChangeBetween]:
+    def add(self, course: HeldCourse, marked: Marked) -> Iterator[ChangeBetween]:
         self.uses.append((course, marked))
         for case, new in marked.standard.items():
             earlier, old = self.latest.get(case, (course, new))
@@ -48,11 +48,11 @@ class CaseSet:
                 )
 
 
-def follow(courses: Sequence[Course]) -> tuple[list[CaseSet], list[ChangeBetween]]:
+def follow(courses: Sequence[HeldCourse]) -> tuple[list[CaseSet], list[ChangeBetween]]:
     """`courses` are in order of time. A practice's own rules and cases are no change."""
     sets: list[CaseSet] = []
     changes: list[ChangeBetween] = []
-    last_test: dict[str, Course] = {}
+    last_test: dict[str, HeldCourse] = {}
     last_set: dict[str, CaseSet] = {}
     for course in courses:
         for name, rule in () if course.practice else course.rules.items():

@@ -7,18 +7,18 @@ import numpy as np
 
 from calib.agreement.repeats import case_means
 from calib.arrays import Floats
-from calib.session.frame import IndexScores
 from calib.session.indices import Index
 from calib.session.log import LogEntry
+from calib.session.marks.frame import IndexScores
 from calib.session.people import Trainee
 from calib.session.results import Assessment, Verdict
-from calib.session.screening import screening_tolerance
+from calib.session.screening.room import screening_tolerance
 from calib.session.settings import Resit
 from calib.wording import exact
 
 
 @dataclass(frozen=True)
-class Outcome:
+class IndexVerdict:
     index: str
     attempt: int
     verdict: Verdict
@@ -36,7 +36,7 @@ class Marked:
 
 
 @dataclass(frozen=True)
-class Course:
+class HeldCourse:
     source: str
     id: str
     title: str
@@ -46,7 +46,7 @@ class Course:
     resit: Resit | None
     rules: dict[str, Index]
     marked: dict[str, Marked]
-    outcomes: list[Outcome]
+    outcomes: list[IndexVerdict]
     decisions: list[tuple[LogEntry, bool]]  # each with whether it was withdrawn
     began: str  # when its log did, or empty
     lineage: str  # the same for a session's folder and all its archives
@@ -57,7 +57,7 @@ class Course:
         return f"{self.title}, {self.date}" if self.date else self.title
 
     @classmethod
-    def of(cls, assessment: Assessment, source: str) -> "Course":
+    def of(cls, assessment: Assessment, source: str) -> "HeldCourse":
         settings, entries = assessment.session.settings, assessment.session.log.entries
         undone = {entry.undoes for entry in entries}
         return cls(
@@ -75,7 +75,7 @@ class Course:
                 if scores.trainees and not scores.frame.index.standard  # a room's own has no history
             },
             outcomes=[
-                Outcome(name, person.trainee.attempt, result.verdict)
+                IndexVerdict(name, person.trainee.attempt, result.verdict)
                 for person in assessment.trainees
                 for name, result in person.indices.items()
             ],

@@ -9,7 +9,7 @@ from typing import Literal
 
 from calib.archive.container import read_archive
 from calib.archive.keys import PublicKey
-from calib.archive.programme.courses import Course
+from calib.archive.programme.courses import HeldCourse
 from calib.archive.recomputing import rejudged
 from calib.archive.verification import FAILED, UNCONFIRMED, VERIFIED
 from calib.archive.verifying import verify_archive
@@ -33,7 +33,7 @@ class Source:
     file: str
     status: Status
     problem: str = ""
-    course: Course | None = None
+    course: HeldCourse | None = None
 
     @property
     def exit_status(self) -> int:
@@ -76,12 +76,12 @@ def _read(folder: Path, supplied: Sequence[PublicKey], trusted: Sequence[PublicK
     name, sealed = path.relative_to(folder).as_posix(), path.suffix.lower() == ".zip" and path.is_file()
     try:
         if not sealed:
-            return Source(name, "unsealed", course=Course.of(assess(open_session(path)), name))
+            return Source(name, "unsealed", course=HeldCourse.of(assess(open_session(path)), name))
         found, contents = verify_archive(read_archive(path), name, supplied=supplied, trusted=trusted)
         if found.exit_status == FAILED:
             return Source(name, "failed", found.line)
         return Source(
-            name, "verified" if found.ok else "unconfirmed", course=Course.of(rejudged(contents), name)
+            name, "verified" if found.ok else "unconfirmed", course=HeldCourse.of(rejudged(contents), name)
         )
     except InputError as error:
         return Source(name, "failed" if sealed else "unusable", error.problem)

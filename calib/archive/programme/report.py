@@ -13,7 +13,7 @@ from calib.report.charts import FULL, Axis, Chart
 from calib.report.marks import BLUE, DOTTED, GREY, ORANGE, Labels, Mark, Points, Rule, Segments
 from calib.report.pages import render, report_page
 from calib.session.findings import cases_named
-from calib.session.requirements import CRITERIA
+from calib.session.rule.requirements import CRITERIA
 from calib.wording import NO_VALUE, count, exact, listing, number, percent, signed
 
 Rows = tuple[list[str], list[list[str]]]

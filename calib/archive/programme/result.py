@@ -8,7 +8,7 @@ from typing import Any
 from calib.agreement.confusion import wilson_interval
 from calib.archive.programme.cases import Drift, SetHistory, drifts, history_of
 from calib.archive.programme.changes import ChangeBetween, follow
-from calib.archive.programme.courses import Course
+from calib.archive.programme.courses import HeldCourse
 from calib.archive.programme.reading import Source
 from calib.archive.verification import worst
 from calib.frames import Rows, Tabular
@@ -31,7 +31,7 @@ class PassRate:
 @dataclass(frozen=True)
 class Programme(Tabular):
     sources: list[Source]
-    courses: list[Course]  # in order of time
+    courses: list[HeldCourse]  # in order of time
     pass_rates: list[PassRate]
     sets: list[SetHistory]
     changes: list[ChangeBetween]
@@ -58,7 +58,7 @@ class Programme(Tabular):
         return worst([source.exit_status for source in self.sources])
 
     @property
-    def orphan_resits(self) -> list[Course]:
+    def orphan_resits(self) -> list[HeldCourse]:
         """Those whose first attempt is not among the courses."""
         known = {course.id for course in self.courses}
         return [course for course in self.courses if course.resit and course.resit.session not in known]
@@ -97,7 +97,7 @@ class Programme(Tabular):
         )
 
 
-def _pass_rates(courses: Sequence[Course]) -> Iterator[PassRate]:
+def _pass_rates(courses: Sequence[HeldCourse]) -> Iterator[PassRate]:
     tests = [course for course in courses if not course.practice]
     for name, among in [(None, tests), *((course.name, [course]) for course in tests)]:
         verdicts: dict[tuple[str, int], Counter[Verdict]] = defaultdict(Counter)

@@ -15,8 +15,8 @@ from calib.report.explanations import decimals_for, figure
 from calib.report.marks import BLUE, DASHED, RED, Line, Mark, Points, Rule, Segments
 from calib.report.pages import render
 from calib.session.criteria import Criterion
-from calib.session.requirements import CRITERIA
 from calib.session.results import Verdict
+from calib.session.rule.requirements import CRITERIA
 from calib.strict_json import plain
 from calib.wording import NO_VALUE, decimals_apart, listing, number, signed
 

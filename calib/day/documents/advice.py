@@ -11,9 +11,9 @@ from calib.day.documents.by_item import gathered
 from calib.day.documents.grade_advice import Pointer, grade_pointers
 from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
 from calib.report import explanations as explain
-from calib.session.components import CLEAR_LEAN
-from calib.session.frame import Frame
 from calib.session.indices import POSITIVE
+from calib.session.marks.components import CLEAR_LEAN
+from calib.session.marks.frame import Frame
 from calib.session.results import IndexResult
 from calib.sheets.cells import heading_key
 from calib.wording import exact, interval, percent, signed

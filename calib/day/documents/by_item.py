@@ -10,7 +10,7 @@ from calib.arrays import Ints
 from calib.day.documents.mistakes import FEWEST_FOR_A_PATTERN, FEWEST_FOR_FIGURES, Mistakes
 from calib.report.charts import FULL, Axis, Chart
 from calib.report.marks import ORANGE, Boxes
-from calib.session.frame import Frame
+from calib.session.marks.frame import Frame
 from calib.wording import percent
 
 MOST_LISTED = 10

@@ -14,7 +14,7 @@ import numpy as np
 from calib.agreement.measured import Measured
 from calib.day.documents.mistakes import has_limits
 from calib.report.explanations import amount, rule_in_words, standard_in_words
-from calib.session.frame import IndexScores
+from calib.session.marks.frame import IndexScores
 from calib.session.results import Assessment
 from calib.wording import count, exact, listing
 

@@ -14,8 +14,8 @@ from calib.report import explanations as explain
 from calib.report.agreement_charts import confusion_chart, measured_figures
 from calib.report.charts import HALF, Chart
 from calib.report.figures_in_full import graded_facts, measured_facts
-from calib.session.figures import nearest_standard
 from calib.session.results import IndexResult
+from calib.session.rule.figures import nearest_standard
 from calib.wording import NO_VALUE, exact, interval, number, percent, signed
 
 MOST_SCORES_LISTED = 300

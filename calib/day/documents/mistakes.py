@@ -9,11 +9,11 @@ import numpy as np
 from calib.agreement.items import case_totals
 from calib.arrays import Bools, Floats
 from calib.report.explanations import rests_on_spread
-from calib.session.figures import nearest_standard
-from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.indices import POSITIVE
+from calib.session.marks.frame import Frame, IndexScores, RaterScores
+from calib.session.marks.values import GRADE_AND_LETTER
 from calib.session.people import Trainee
-from calib.session.values import GRADE_AND_LETTER
+from calib.session.rule.figures import nearest_standard
 from calib.sheets.cells import name_key
 from calib.wording import exact
 

@@ -14,9 +14,9 @@ from calib.report.charts import Axis, Chart
 from calib.report.marks import GREEN, GREY, INK, ORANGE, RED, Boxes, Mark, Points, Rule
 from calib.session.criteria import Criterion
 from calib.session.indices import POSITIVE
-from calib.session.requirements import CRITERIA
 from calib.session.results import IndexResult
-from calib.session.tolerance import far_out_share
+from calib.session.rule.requirements import CRITERIA
+from calib.session.rule.tolerance import far_out_share
 from calib.wording import exact
 
 STEPS = 12  # to the tolerance, on the chart

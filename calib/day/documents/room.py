@@ -25,7 +25,7 @@ from calib.report.marks import (
     Points,
 )
 from calib.session.criteria import Judgement
-from calib.session.frame import Frame, IndexScores
+from calib.session.marks.frame import Frame, IndexScores
 from calib.session.results import IndexResult
 from calib.wording import NO_VALUE, exact, listing, number, percent, signed
 

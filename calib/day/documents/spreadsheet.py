@@ -6,7 +6,7 @@ from dataclasses import astuple
 from calib.agreement.graded import Graded
 from calib.agreement.measured import Measured
 from calib.report.explanations import criterion_rows
-from calib.session.frame import IndexScores
+from calib.session.marks.frame import IndexScores
 from calib.session.results import RESULTS_FORMAT, Assessment, IndexResult
 
 Row = list[object]

@@ -10,8 +10,8 @@ from calib.report import explanations as explain
 from calib.report.agreement_charts import tolerance_band
 from calib.report.charts import FULL, HALF, Axis, Chart
 from calib.report.marks import DASHED, DOTTED, GREEN, GREY, INK, ORANGE, RED, Mark, Points, Rule, Segments
-from calib.session.requirements import Requirement
 from calib.session.results import IndexResult
+from calib.session.rule.requirements import Requirement
 from calib.wording import exact
 
 ROW_HEIGHT = 13

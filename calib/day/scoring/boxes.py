@@ -9,11 +9,11 @@ from calib.day.blanks import Form
 from calib.day.scoring.state import IndexForm
 from calib.errors import InputError
 from calib.room.interface import BoxGroup, ScoreBox
-from calib.session.frame import IndexScores
 from calib.session.gathering import Paper, Papers, Spot
+from calib.session.marks.frame import IndexScores
+from calib.session.marks.scores import read_index
+from calib.session.marks.values import read_value
 from calib.session.people import Trainee
-from calib.session.scores import read_index
-from calib.session.values import read_value
 from calib.sheets.cells import Cell, case_id, case_order, name_key, parse_number
 
 LONGEST_NUMBER = 20

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from calib.day.scoring.boxes import IndexBoxes
 from calib.room.interface import CaseFeedback
-from calib.session.frame import IndexScores
+from calib.session.marks.frame import IndexScores
 from calib.session.people import Trainee
 from calib.sheets.cells import case_id
 from calib.wording import exact

@@ -25,7 +25,7 @@ WORTH_SPREADING = 150  # PlutoPrint makes so many PDFs in the time that other pr
 _one_at_a_time = threading.Lock()  # neither engine's fonts are safe to share between threads
 
 
-class Printed(NamedTuple):
+class PrintedPdf(NamedTuple):
     content: bytes | None  # None where no engine loads
     missing_letters: str = ""
 
@@ -63,7 +63,7 @@ def choosing(engine: str) -> Iterator[None]:
         os.environ[CHOICE] = before
 
 
-def print_pdf(html: str, engine: str | None = None) -> Printed:
+def print_pdf(html: str, engine: str | None = None) -> PrintedPdf:
     """The page may embed pictures as data, but can read no file and reach no address."""
     engine = chosen_engine() if engine is None else engine
     with _one_at_a_time:
@@ -75,10 +75,10 @@ def print_pdf(html: str, engine: str | None = None) -> Printed:
             raise InputError(
                 f"The PDF engine {engine} cannot be loaded.", f"{remedy}.", UseOption("pdf_engine")
             )
-        return Printed(*printer(html)) if printer else Printed(None)
+        return PrintedPdf(*printer(html)) if printer else PrintedPdf(None)
 
 
-def print_many(pages: Sequence[str]) -> Iterable[Printed]:
+def print_many(pages: Sequence[str]) -> Iterable[PrintedPdf]:
     """In order, on all cores where that is quicker."""
     workers = None if _worth_spreading(len(pages)) else 1
     return on_cores(functools.partial(print_pdf, engine=chosen_engine()), pages, workers)

@@ -69,7 +69,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class EditComparison:
     before: Version
     after: Version
 

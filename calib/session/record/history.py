@@ -11,7 +11,7 @@ from calib.session.assessment import assess
 from calib.session.folder import Session, history_name, open_session
 from calib.session.log import LogEntry
 from calib.session.record.certificates import certificate_entries
-from calib.session.record.comparison import Comparison, Version
+from calib.session.record.comparison import EditComparison, Version
 from calib.session.record.keeping import appending
 from calib.session.results import Assessment
 from calib.session.settings import SETTINGS_FILE
@@ -99,7 +99,7 @@ def _edit(before: Version | None, after: Version, *, every_file: bool = False) -
         return None
     summary, values, moved = f"{listing(versions, 3)} changed", [], []
     if before:
-        compared = Comparison(before, after)
+        compared = EditComparison(before, after)
         values, moved = compared.values, compared.moved
         if values:
             summary = f"{listing(versions, 3)}: {_some(values)}"

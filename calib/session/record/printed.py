@@ -8,9 +8,9 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from calib.session.indices import Index
-from calib.session.method import EARLIER_DEFAULTS
 from calib.session.people import Trainee
 from calib.session.record.values import changed_values
+from calib.session.rule.method import EARLIER_DEFAULTS
 from calib.session.settings import Settings
 
 LATER_SETTINGS = ("standard", "each_case", "own_margins", "positive")

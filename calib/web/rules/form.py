@@ -5,7 +5,7 @@ from typing import Any
 
 from calib.session.indices import Index, built_in
 from calib.session.protocols import Protocol, protocol_called, thresholds_asked
-from calib.session.requirements import CRITERIA
+from calib.session.rule.requirements import CRITERIA
 from calib.web.forms import Field, FieldError, given, read
 from calib.web.session_fields import GRADED, INDEX_NAME, MEASURED
 

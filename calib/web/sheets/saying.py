@@ -22,8 +22,8 @@ from calib.workspace.reading.statements import (
     READ_FILE,
     SINGLES,
     WHOLE_FILE,
+    RoleStatement,
     Said,
-    Statement,
     stated,
 )
 from calib.workspace.uploads import Upload
@@ -39,14 +39,14 @@ KEYS = {
     *(COLUMNS + role for role in get_args(ColumnRole)),
 }
 KEPT_NAME, KEPT_CONTENT, LARGEST_KEPT = "roster_name", "roster_content", 2_000_000
-STATEMENTS = TypeAdapter(list[Statement])
+STATEMENTS = TypeAdapter(list[RoleStatement])
 
 
 def encoded(*statements: Sequence[Any]) -> str:
     return json.dumps(statements, ensure_ascii=False)
 
 
-def statements() -> list[Statement]:
+def statements() -> list[RoleStatement]:
     sent = (text for name in (EARLIER, CONTROL, LOOK) for text in request.form.getlist(name) if text)
     try:
         found = [statement for text in sent for statement in STATEMENTS.validate_json(text)]
@@ -57,7 +57,7 @@ def statements() -> list[Statement]:
     raise InputError("Nothing was saved, since this page is out of date.", "Open it again.")
 
 
-def chosen_roster() -> tuple[Upload | None, Said, list[Statement]]:
+def chosen_roster() -> tuple[Upload | None, Said, list[RoleStatement]]:
     """A browser forgets a chosen file, so the form carries it until its names are taken."""
     upload, form = next(iter(uploads(ROSTER.name)), None), posted()
     if upload:

@@ -25,7 +25,7 @@ from calib.workspace.reading.previews import (
     tab_preview,
 )
 from calib.workspace.reading.score_sheets import SCORES
-from calib.workspace.reading.statements import Said, Statement, answers
+from calib.workspace.reading.statements import RoleStatement, Said, answers
 
 RATINGS = replace(
     SCORES,
@@ -153,7 +153,7 @@ def _table(
     wanted = watched.taken.sheet if watched.taken else problem and problem.sheet
     sheet = next((one for one in sheets if one.name == wanted), sheets[0])
     others = [
-        Statement("tab", (one.name or "",), watched.tab_name)
+        RoleStatement("tab", (one.name or "",), watched.tab_name)
         for one in sheets
         if sheets[1:] and (one is not sheet or not watched.taken)
     ]

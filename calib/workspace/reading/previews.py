@@ -10,7 +10,7 @@ from calib.sheets.cells import Cell, column_letters
 from calib.sheets.entries import RoleSpan, SheetReading
 from calib.sheets.grids import Sheet
 from calib.sheets.table import header_position
-from calib.workspace.reading.statements import Answer, Statement, declared_as
+from calib.workspace.reading.statements import Answer, RoleStatement, declared_as
 
 FIRST_ROWS, LAST_ROWS, MOST_ODD_ROWS, MOST_COLUMNS, MOST_TABS = 8, 2, 6, 60, 4
 UNKNOWN, IGNORED, HEADING = "unknown", "ignored", "heading"
@@ -70,7 +70,7 @@ class FilePreview:
     choices: Choices
     problem: InputError | None = None
     answers: Sequence[Answer] = ()
-    other_tabs: Sequence[Statement] = ()  # where only one is read, the choice of another
+    other_tabs: Sequence[RoleStatement] = ()  # where only one is read, the choice of another
     tabs_can_go: str | None = None  # where all are read, what a statement that leaves one out names
 
 

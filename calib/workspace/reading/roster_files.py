@@ -8,7 +8,7 @@ from calib.sheets.cells import name_key
 from calib.sheets.grids import Sheet
 from calib.sheets.roster import Person, read_roster, split_indices
 from calib.workspace.reading.previews import HEADING, IGNORED, Choices, FilePreview, Roles, tab_preview
-from calib.workspace.reading.statements import Statement, answers, declared_as
+from calib.workspace.reading.statements import RoleStatement, answers, declared_as
 
 PEOPLE = Choices(
     {"columns.trainee": "Names", "columns.case": "IDs", "columns.index": "Indices", "ignore": "Leave out"},
@@ -29,7 +29,7 @@ def roster_preview(sheets: Sequence[Sheet], said: Mapping[str, Any], key: str = 
         roles = _roles(sheet, read_roster(sheet, said=said), said)
     except InputError as error:
         problem = error
-    others = [Statement("tab", (one.name or "",)) for one in sheets if one is not sheet and not key]
+    others = [RoleStatement("tab", (one.name or "",)) for one in sheets if one is not sheet and not key]
     offered = answers(problem.ways) if problem else []
     return FilePreview(sheet.file, [tab_preview(sheet, roles, said, key)], PEOPLE, problem, offered, others)
 

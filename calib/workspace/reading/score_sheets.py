@@ -21,8 +21,8 @@ from calib.workspace.reading.statements import (
     READ_FILE,
     SINGLES,
     WHOLE_FILE,
+    RoleStatement,
     Said,
-    Statement,
     stated,
     without,
 )
@@ -49,12 +49,12 @@ SCORES = Choices(
 )
 
 
-def save(folder: Path, statements: Sequence[Statement]) -> None:
+def save(folder: Path, statements: Sequence[RoleStatement]) -> None:
     with changing(folder) as document:
         _write(document, statements)
 
 
-def tried(now: Standing, statements: Sequence[Statement]) -> Standing:
+def tried(now: Standing, statements: Sequence[RoleStatement]) -> Standing:
     """How the session would stand. Nothing is written."""
     if not statements:
         return now
@@ -113,7 +113,7 @@ def _tables_about(tables: Mapping[str, Any], sheet: str) -> list[str]:
     return [given[key] for key in wanted if key in given]
 
 
-def _write(document: tomlkit.TOMLDocument, statements: Sequence[Statement]) -> None:
+def _write(document: tomlkit.TOMLDocument, statements: Sequence[RoleStatement]) -> None:
     for statement in statements:
         settings = parse_settings(tomlkit.dumps(document).encode())
         if statement.key == WHOLE_FILE:

@@ -35,7 +35,7 @@ WORDS = {
 }
 
 
-class Statement(NamedTuple):
+class RoleStatement(NamedTuple):
     key: str  # a declaration, such as "ignore" or "columns.case"; FOUND takes one back
     values: tuple[str, ...]  # headings, names or a choice
     sheet: str = ""  # in a session, the file or "file!tab" that it is about
@@ -48,7 +48,7 @@ class Statement(NamedTuple):
 
 
 class Answer(NamedTuple):
-    statements: tuple[Statement, ...]
+    statements: tuple[RoleStatement, ...]
     words: str
 
 
@@ -72,7 +72,7 @@ def without(said: Mapping[str, Any], labels: Iterable[str]) -> Said:
     return {key: value for key, value in left.items() if value}
 
 
-def stated(said: Mapping[str, Any], statement: Statement) -> Said:
+def stated(said: Mapping[str, Any], statement: RoleStatement) -> Said:
     """A heading has one role, so a new one replaces the old."""
     key, values, _ = statement
     if key in SINGLES:
@@ -89,7 +89,7 @@ def stated(said: Mapping[str, Any], statement: Statement) -> Said:
 
 def answers(ways: Sequence[Way], indices: Sequence[str] = ()) -> list[Answer]:
     """Those ways out that need no typing. `indices` are offered where any index would do."""
-    offered: list[tuple[Statement, ...]] = []
+    offered: list[tuple[RoleStatement, ...]] = []
     for own in filter(None, map(_statements, ways)):
         if own[0][:2] == ("index", ("NAME",)):
             offered += [(own[0]._replace(values=(name,)),) for name in indices]
@@ -98,22 +98,22 @@ def answers(ways: Sequence[Way], indices: Sequence[str] = ()) -> list[Answer]:
     return [Answer(own, ". ".join(one.words for one in own)) for own in dict.fromkeys(offered)]
 
 
-def _statements(way: Way) -> list[Statement]:
+def _statements(way: Way) -> list[RoleStatement]:
     match way:
         case UseSetting("ignore", example, ()) if example:
-            return [Statement(WHOLE_FILE, _several(tomllib.loads(f"x = {example}")["x"]))]
+            return [RoleStatement(WHOLE_FILE, _several(tomllib.loads(f"x = {example}")["x"]))]
         case UseSetting(key, example, ("sheet", sheet)) if example:
             value = tomllib.loads(f"x = {example}")["x"]
             said = {COLUMNS + role: own for role, own in value.items()} if key == "columns" else {key: value}
-            return [Statement(name, _several(own), sheet) for name, own in said.items()]
+            return [RoleStatement(name, _several(own), sheet) for name, own in said.items()]
         case UseOption("column", example):
             pairs = (text.partition("=") for text in shlex.split(example) if "=" in text)
-            return [Statement(COLUMNS + role, (heading,)) for role, _, heading in pairs]
+            return [RoleStatement(COLUMNS + role, (heading,)) for role, _, heading in pairs]
         case UseOption("raters" | "cases" as name, example) if example:
             names = shlex.split(example)[0].split(",")
-            return [Statement("cases" if name == "cases" else "trainees", tuple(names))]
+            return [RoleStatement("cases" if name == "cases" else "trainees", tuple(names))]
         case UseOption(name, example) if name in (*LISTS, *SINGLES, "standard"):
-            return [Statement(name, tuple(shlex.split(example)))]
+            return [RoleStatement(name, tuple(shlex.split(example)))]
     return []
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from calib.agreement.consensus import FEWEST_OTHERS
 from calib.errors import InputError
 from calib.remedies import TakeStep, UseSetting
-from calib.session.frame import Frame, IndexScores, RaterScores
 from calib.session.gathering import Paper, Papers, Spot
-from calib.session.marking import PaperReader
+from calib.session.marks.frame import Frame, IndexScores, RaterScores
+from calib.session.marks.marking import PaperReader
 from calib.session.settings import SETTINGS_FILE, require_rule
 from calib.sheets.cells import case_order
 from calib.wording import listing

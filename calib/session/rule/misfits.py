@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from calib.session.requirements import Scale
+from calib.session.rule.requirements import Scale
 from calib.sheets.cells import heading_key, name_key
 from calib.wording import listing
 

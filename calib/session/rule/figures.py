@@ -17,7 +17,7 @@ from calib.agreement.measured import Measured, describe, fit_complete_cases, mea
 from calib.agreement.repeats import case_means, mean_differences, technical_error
 from calib.arrays import Floats, Ints
 from calib.session.indices import POSITIVE, Index
-from calib.session.tolerance import AgainstTolerance
+from calib.session.rule.tolerance import AgainstTolerance
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 from calib.report.explanations import requirement, rule_in_words
 from calib.session.criteria import Judgement
 from calib.session.indices import Index
-from calib.session.requirements import CRITERIA
+from calib.session.rule.requirements import CRITERIA
 from calib.web.rules.form import RuleForm
 
 STANDARD = np.resize(np.arange(5.0), (40, 1))

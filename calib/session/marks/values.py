@@ -7,7 +7,7 @@ import re
 from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.indices import Index
-from calib.session.joint import joint_components
+from calib.session.marks.joint import joint_components
 from calib.sheets.cells import Cell, name_key
 from calib.wording import exact, listing
 

@@ -10,8 +10,8 @@ from calib.agreement.slips import Slip, find_graded_slips, find_slips
 from calib.arrays import Floats
 from calib.remedies import UseSetting
 from calib.session.findings import Finding, cases_named, places
-from calib.session.frame import Frame, RaterScores
 from calib.session.log import Change
+from calib.session.marks.frame import Frame, RaterScores
 from calib.wording import count, exact
 
 PLACEHOLDERS = (0, 99, 999, -1, -9, -99, -999)

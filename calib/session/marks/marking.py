@@ -12,10 +12,10 @@ from calib.arrays import Bools, Floats
 from calib.errors import InputError
 from calib.remedies import UseSetting, Way
 from calib.session.findings import Finding, FindingKind, cases_named, places
-from calib.session.frame import Frame, RaterScores
 from calib.session.gathering import Paper, Spot
-from calib.session.joint import PAIRS
-from calib.session.values import read_acceptable, read_value
+from calib.session.marks.frame import Frame, RaterScores
+from calib.session.marks.joint import PAIRS
+from calib.session.marks.values import read_acceptable, read_value
 from calib.sheets.cells import Cell, case_order
 from calib.wording import exact
 

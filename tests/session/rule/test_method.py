@@ -9,7 +9,7 @@ import pytest
 import calib
 from tests.sessions import STANDARD, kinds, par_session, rater, sheet, verdicts, write_session
 
-RELEASED = Path(__file__).parents[1] / "formats" / "release-1" / "sessions"
+RELEASED = Path(__file__).parents[2] / "formats" / "release-1" / "sessions"
 ANA = '[sheet."scores.xlsx"]\ntrainees = ["Ana"]'  # whose second round may be flawless
 HEIGHTS = np.arange(70.0, 110, 4)
 

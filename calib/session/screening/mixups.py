@@ -6,7 +6,7 @@ import numpy as np
 
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, places
-from calib.session.frame import IndexScores
+from calib.session.marks.frame import IndexScores
 
 # So that two indices with much the same standard, such as left and right, are not taken for each other.
 TIMES_CLOSER = 2.5

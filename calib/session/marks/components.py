@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calib.arrays import Floats
-from calib.session.frame import Frame
-from calib.session.joint import PAIRS
+from calib.session.marks.frame import Frame
+from calib.session.marks.joint import PAIRS
 
 FEWEST_CASES = 5
 CLEAR_LEAN = 2  # standard errors

@@ -11,9 +11,9 @@ from calib.session.criteria import Judgement
 from calib.session.findings import Finding
 from calib.session.gathering import Paper, Spot
 from calib.session.indices import Index
-from calib.session.joint import joint_components
+from calib.session.marks.joint import joint_components
+from calib.session.marks.standards import acceptable_scores, room_standard
 from calib.session.people import Trainee
-from calib.session.standards import acceptable_scores, room_standard
 from calib.sheets.cells import Cell
 from calib.wording import exact
 

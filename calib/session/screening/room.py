@@ -9,9 +9,9 @@ from calib.agreement.room import find_copying, find_doubtful_cases
 from calib.arrays import Floats
 from calib.session.criteria import Judgement
 from calib.session.findings import Finding, places
-from calib.session.frame import Frame, IndexScores
+from calib.session.marks.frame import Frame, IndexScores
 from calib.session.people import Trainee
-from calib.session.suspicions import Suspect, Suspicion
+from calib.session.screening.suspicions import Suspect, Suspicion
 from calib.session.team import imprecise_supervisor
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from calib.arrays import Bools, Floats
-    from calib.session.figures import Figures
     from calib.session.indices import Index
+    from calib.session.rule.figures import Figures
 
 Scale = Literal["measured", "graded", "ordered", "any"]
 

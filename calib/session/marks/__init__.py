@@ -1,0 +1,1 @@
+"""From raters' cells to arrays of scores."""

@@ -1,0 +1,1 @@
+"""What a pass rule can ask, and the figures that answer it."""

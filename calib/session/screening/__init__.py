@@ -1,0 +1,1 @@
+"""Looking for clerical slips before anyone is failed."""
