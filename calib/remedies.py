@@ -31,6 +31,10 @@ class UseOption:
     name: str
     example: str = ""
 
+    @classmethod
+    def repeated(cls, name: str, examples: Iterable[str]) -> Self:
+        return cls(name, f" {cls(name)} ".join(examples))
+
     def __str__(self) -> str:
         return f"--{self.name.replace('_', '-')} {self.example}".strip()
 

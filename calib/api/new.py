@@ -100,7 +100,7 @@ def _people(
 def _as_option(way: UseOption, _file: str) -> UseOption | None:
     """There are no settings yet. Any question but that of the columns is answered in the file itself."""
     headings = (shlex.quote(f"trainee={one}") for one in shlex.split(way.example))
-    return UseOption("column", " --column ".join(headings)) if way.name == "column" else None
+    return UseOption.repeated("column", headings) if way.name == "column" else None
 
 
 def new_like(

@@ -109,7 +109,7 @@ class Scope:
         """Headings by their roles. A setting replaces the one in force, so it repeats what that says."""
         if self.any_index is not None:
             pairs = (shlex.quote(f"{role}={heading}") for role, heading in columns.items())
-            return UseOption("column", " --column ".join(pairs))
+            return UseOption.repeated("column", pairs)
         said = {role: own[0] if len(own) == 1 else own for role, own in self.hint.columns.items()} | dict(
             columns
         )
