@@ -29,9 +29,10 @@ Results = dict[Trainee, dict[str, IndexResult]]
 def assess(session: Session) -> Assessment:
     gathered = gather(session)
     if not gathered.papers or not gathered.people.everyone:
+        names = " or ".join(session.settings.index) or "PAR or ICON"
         raise InputError(
             "No trainee's scores were found.",
-            "Name a worksheet PAR or ICON, with the columns Case, Standard, then one per trainee.",
+            f"Name a worksheet {names}, with the columns Case, Standard, then one per trainee.",
             file=str(session.path),
         )
     dismissed = {entry.finding or "": entry for entry in session.log.in_force("dismiss")}

@@ -198,7 +198,8 @@ class Index(Strict):
 
     def words(self, name: str, *, declared: bool = False) -> IndexWords:
         components = {part: component.aliases for part, component in self.components.items()}
-        return IndexWords(name, self.aliases, components, self.categories, declared)
+        repeated = self.max_tem is not None or "tem" in self.bands
+        return IndexWords(name, self.aliases, components, self.categories, declared, repeated=repeated)
 
     def table(self, base: "Index | None" = None) -> dict[str, Any]:
         """The keys that, laid over `base` or over nothing, give this index."""

@@ -37,6 +37,7 @@ class IndexWords:
     declared: bool = False  # the settings name it
     missing: Sequence[str] = ()  # codes for no score
     items: Mapping[str, Sequence[str]] = field(default_factory=dict)  # name: its aliases
+    repeated: bool = False  # its rule has each case measured more than once
 
 
 @dataclass(frozen=True)

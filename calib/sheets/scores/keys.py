@@ -63,7 +63,11 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
     case = next((other for other, key in keys.items() if key.role is Role.CASE), 0)
     if role is Role.CASE:
         among_scores = at > case and any(cell.column < heading.column for cell in others)
-        return scored and among_scores and rank == words.WEAK_CASE_RANK
+        # In `Child, Tooth, Code` nothing else could be the scores.
+        long = any(key.role in (Role.ITEM, Role.RATER) for key in keys.values())
+        alone = long and case < at == max(keys) and all(is_remark(cell.text) for cell in others)
+        coded = alone and heading_key(heading.text) == "code" and scope.hint.sealed is None
+        return scored and (among_scores or coded) and rank == words.WEAK_CASE_RANK
     if role in (Role.ROUND, Role.INDEX):
         return scored and not others and at == max(keys)
     if role is not Role.RATER or (at == case and not any(k.role is Role.ITEM for k in keys.values())):

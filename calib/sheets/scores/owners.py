@@ -1,6 +1,7 @@
 """Whose scores a table holds, where its own headings do not say."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,8 +21,9 @@ from calib.sheets.scores.surroundings import (
     person,
     same_person,
 )
+from calib.sheets.scores.words import NUMBERED_RATER, ORDINALS
 
-SCORE_LIKE = ("mark", "marks", "points", "answer", "your answer", "my answer", "response")
+SCORE_LIKE = ("mark", "marks", "points", "answer", "your answer", "my answer", "response", "code")
 RATER_LIKE = ("trainee", "rater")
 SAY_WHO = "Add a cell that reads Name: followed by the name, or say whose they are."
 
@@ -97,6 +99,7 @@ def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
     """Settles the owner of each table of one file. Returns all but forms that nobody filled in."""
     for part in parts:
         _take_numbered_as_rounds(part, items)
+        _take_numbered_names_as_rounds(part)
         _take_heading_as_scores(part, items)
         _refuse_other_names(part)
     typed = {name_key(part.around.name.text): part.around.name for part in parts if part.around.name}
@@ -120,15 +123,15 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
     """`Weight 1, Weight 2` are rounds where the row or the sheet says whose scores they are."""
     scope, around = part.scope, part.around
     named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
-    numbered = [re.fullmatch(r"(\D*?)[ _.]*([1-9])", line.name) for line in named]
-    if len(named) < 2 or not all(numbered) or scope.hint.sealed is not None or part.scores.grid.across:
+    stems = _numbered(named)
+    if len(stems) < 2 or scope.hint.sealed is not None or part.scores.grid.across:
         return
-    stems = [(match[1], int(match[2])) for match in numbered if match]
     measures = all(not stem or scope.vocabulary.index(stem) for stem, _ in stems)
     as_standard = measures or all(name_key(x.name) in items for x in named) or name_key(stems[0][0]) in items
     owned = scope.hint.trainee or around.name or (as_standard and (around.tab.rest or around.file.rest))
     # Q1, Q2 and Q3 are items, and a measurement is seldom made more than three times.
     wordy = all(len(stem.encode()) > 2 and number < 4 for stem, number in stems)
+    wordy &= all(line.name[-1].isdecimal() for line in named)  # First molar is an item
     if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy):
         several = len({name_key(stem) for stem, _ in stems}) > 1
         for line, (stem, number) in zip(named, stems, strict=True):
@@ -137,6 +140,44 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
                 raise scope.unknown_index(stem, line.label)
             line.index = index or (stem if several else line.index)
             line.name, line.round = "", number
+
+
+def _numbered(lines: Sequence[SheetLine]) -> list[tuple[str, int]]:
+    """The word and number of `Weight 1`, `1st weight` or `First`. Empty unless every line has a number."""
+    found = []
+    for line in lines:
+        first, *rest = line.name.split()
+        if match := re.fullmatch(r"(\D*?)[ _.]*([1-9])", line.name):
+            found.append((match[1], int(match[2])))
+        elif number := ORDINALS.get(heading_key(first)):
+            found.append((" ".join(rest), number))
+        elif rest and (number := ORDINALS.get(heading_key(rest[-1]))):
+            found.append((" ".join([first, *rest[:-1]]), number))
+        else:
+            return []
+    return found
+
+
+def _take_numbered_names_as_rounds(part: Part) -> None:
+    """`Ana 1, Ana 2, Ben 1, Ben 2` are two people's rounds, where the rule has every case measured twice."""
+    scope = part.scope
+    named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
+    stems = _numbered(named)
+    has_rounds = part.around.round or any(line.round for line in [*named, *part.scores.cases])
+    if not stems or has_rounds or part.scores.long or scope.hint.sealed is not None:
+        return
+    said = scope.hint.index or (part.around.index.text if part.around.index else "")
+    stated = {line.index or said for line in named}
+    possible = [i for i in scope.vocabulary.indices if i.name in stated or ("" in stated and i.declared)]
+    rounds: dict[str, set[int]] = defaultdict(set)
+    for stem, number in stems:
+        rounds[name_key(stem)].add(number)
+    # Trainee 1 and Trainee 2 are two people.
+    people = all(stem and not NUMBERED_RATER.fullmatch(f"{heading_key(stem)} 1") for stem, _ in stems)
+    alike = len(rounds) > 1 and all(own in ({1, 2}, {1, 2, 3}) for own in rounds.values())
+    if people and alike and possible and all(index.repeated for index in possible):
+        for line, (stem, number) in zip(named, stems, strict=True):
+            line.name, line.round = stem, number
 
 
 def _take_heading_as_scores(part: Part, items: set[str]) -> None:

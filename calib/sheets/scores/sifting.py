@@ -105,9 +105,12 @@ def _beside_items(scores: SiftedTable, scope: Scope) -> Asides:
             yield line, WORDS if cells else EMPTY
         else:
             items = listed(item for index in vocabulary.indices for item in index.items)
+            rounds = {cell.text for cell in cells} in ({"1", "2"}, {"1", "2", "3"})
             raise line.label.error(
                 f'"{line.label.text}" is not {f"one of the items: {items}" if defined else "a tooth"}.',
-                "Correct the heading, or leave the column out.",
+                "Correct the heading, or leave the column out."
+                + " If it numbers repeat rounds, say so." * rounds,
+                *(scope.way_to_name("round", line.label.text) if rounds else ()),
                 *scope.ways("ignore", [line.label.text]),
             )
 
