@@ -64,8 +64,10 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
     if role is Role.CASE:
         among_scores = at > case and any(cell.column < heading.column for cell in others)
         # In `Child, Tooth, Code` nothing else could be the scores.
-        long = any(key.role in (Role.ITEM, Role.RATER) for key in keys.values())
-        alone = long and case < at == max(keys) and all(is_remark(cell.text) for cell in others)
+        roles = {key.role for key in keys.values()}
+        rivals = [c for c in others if not (Role.RATER in roles and scope.names_standard(c.text))]
+        last = bool(roles & {Role.ITEM, Role.RATER}) and case < at == max(keys)
+        alone = last and all(is_remark(cell.text) for cell in rivals)
         coded = alone and heading_key(heading.text) == "code" and scope.hint.sealed is None
         return scored and (among_scores or coded) and rank == words.WEAK_CASE_RANK
     if role in (Role.ROUND, Role.INDEX):
@@ -171,7 +173,8 @@ def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Sc
     for at in (at for at in range(len(block.header)) if at not in strips | keys):
         texts = {cell.text for cell in sample(block, at) if not scope.vocabulary.is_score(cell)}
         rows = [(*label, row[at].value) for label, row in zip(labels, block.body, strict=True)]
-        if len(texts) < 2 or scope.declared(block.header[at].text) or len(set(rows)) < 0.9 * len(rows):
+        worded = len(texts) > 1 or any(map(scope.names_standard, texts))  # the others may be teams' numbers
+        if not worded or scope.declared(block.header[at].text) or len(set(rows)) < 0.9 * len(rows):
             continue
         given = {(*label, row[standard or 0].value) for label, row in zip(labels, block.body, strict=True)}
         if scope.vocabulary.has_stages(texts) or (standard and len(given) > 1.5 * len(set(labels))):

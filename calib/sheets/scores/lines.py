@@ -78,13 +78,14 @@ class _Reader:
 
     def __init__(self, role: Role, cells: Sequence[Cell], scope: Scope, cases: bool) -> None:
         self.role, self.cells, self.scope, self.cases = role, cells, scope, cases
-        self.indices = self.components = self.stages = False
+        self.indices = self.components = self.stages = self.rounds = False
         if role is Role.ANY:
             self._choose_words([text for text in dict.fromkeys(cell.text for cell in cells) if text])
 
     def _choose_words(self, texts: list[str]) -> None:
         stages = self.scope.vocabulary.has_stages(t for t in texts if not self.scope.is_declared_trainee(t))
         self.stages = stages and not self.cases and self.scope.hint.sealed is None
+        self.rounds = self._are_rounds(texts)
         labels = {
             text: self.scope.vocabulary.parse(text, components=True, stages=self.stages) for text in texts
         }
@@ -105,6 +106,14 @@ class _Reader:
         spelt_out = any(len(text) > 2 and self.scope.vocabulary.index(text) for text in texts)
         indexed = [label for label in known if label.indices]
         self.indices = self.components or spelt_out or len(named) < len(indexed) or not named
+
+    def _are_rounds(self, texts: list[str]) -> bool:
+        """`1, 2` under each name, where every rule has the cases measured twice."""
+        own = [index for index in self.scope.vocabulary.indices if index.declared]
+        if self.cases or self.scope.hint.sealed is not None or not own or not all(i.repeated for i in own):
+            return False
+        numbers = {str(words.ORDINALS.get(heading_key(text), text)) for text in texts}
+        return numbers in ({"1", "2"}, {"1", "2", "3"}) and len(self.cells) >= 2 * len(texts)
 
     def _is_incidental(self, text: str, rest: str) -> bool:
         ignored = self.scope.declared(text) == "ignore"
@@ -182,6 +191,8 @@ class _Reader:
         if self.cases and rest:
             self._case_heading(line, text, rest, cell)
             line.case_cell = cell
+        elif self.rounds and line.name and not line.round:
+            line.round = read_round(text, cell)
         elif rest and not _names_group(rest):
             self._name(line, rest, cell)
 

@@ -147,6 +147,8 @@ def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
         return False
     if Role.ITEM in roles and Role.RATER in roles and len(headings) == 1:
         return False  # `Item, Rater, Category`
+    if _are_raters(side, scope) and _has_own_cases(block, keys, first, cells, scope):
+        return False
     if _are_raters(side, scope) or (is_form(block, first) and not scope.any_index):
         return True
     top_numbered, side_numbered = (
@@ -167,6 +169,13 @@ def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
     if worded is None and (not (rounds or Role.CASE in roles) or mostly([cell.numeric for cell in headings])):
         raise _unclear(block.header[first], scope, "Both the rows and the columns are numbered")
     return bool(worded)
+
+
+def _has_own_cases(block: Block, keys: Keys, first: int, raters: list[Cell], scope: Scope) -> bool:
+    """As in `Measurer, Child, Height 1, Height 2`, where each rater has a row for every child."""
+    cases = [at for at, key in keys.items() if key.role is Role.CASE and key.rank != words.WEAK_CASE_RANK]
+    repeated = len({cell.text for cell in raters}) <= len(raters) / 2
+    return scope.hint.sealed is None and repeated and any(at > first and sample(block, at) for at in cases)
 
 
 def _across_by_numbers(

@@ -21,7 +21,7 @@ from calib.sheets.scores.surroundings import (
     person,
     same_person,
 )
-from calib.sheets.scores.words import NUMBERED_RATER, ORDINALS
+from calib.sheets.scores.words import BRACKETED_NOTE, NUMBERED_RATER, ORDINALS
 
 SCORE_LIKE = ("mark", "marks", "points", "answer", "your answer", "my answer", "response", "code")
 RATER_LIKE = ("trainee", "rater")
@@ -143,11 +143,12 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
 
 
 def _numbered(lines: Sequence[SheetLine]) -> list[tuple[str, int]]:
-    """The word and number of `Weight 1`, `1st weight` or `First`. Empty unless every line has a number."""
+    """The word and number of `Weight 1 (kg)`, `1st weight` or `First`. Empty unless every line has a number."""
     found = []
     for line in lines:
-        first, *rest = line.name.split()
-        if match := re.fullmatch(r"(\D*?)[ _.]*([1-9])", line.name):
+        name = BRACKETED_NOTE.sub("", line.name).strip() or line.name
+        first, *rest = name.split()
+        if match := re.fullmatch(r"(\D*?)[ _.]*([1-9])", name):
             found.append((match[1], int(match[2])))
         elif number := ORDINALS.get(heading_key(first)):
             found.append((" ".join(rest), number))

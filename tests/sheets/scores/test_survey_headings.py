@@ -19,6 +19,8 @@ def found(text, index, file="scores.csv"):
 def test_a_code_beside_a_tooth_is_the_score(notes):
     long = f"Examiner,Child,Tooth,Code{notes}|Standard,1,55,A|Standard,1,54,B|Ana,1,55,D|Ana,1,54,B"
     assert found(long, CARIES) == {"Caries *": "1/55=A 1/54=B", "Caries Ana": "1/55=D 1/54=B"}
+    beside = f"Examiner,Child,Tooth,Code,Standard{notes}|Ana,1,55,D,A|Ana,1,54,B,B"
+    assert found(beside, CARIES) == found(long, CARIES)
     own = f"Child,Tooth,Code{notes}|1,55,D|1,54,B"
     assert found(own, CARIES, "Ana.csv") == {"Caries Ana": "1/55=D 1/54=B"}
 
@@ -43,6 +45,35 @@ TWICE = {
 def test_first_and_second_are_rounds_and_are_not_added_up(rounds):
     rows = "Standard,1,90,91|Standard,2,80,81|Ana,1,92,94|Ana,2,83,82"
     assert found(f"Observer,Child,{rounds}|{rows}", HEIGHT) == TWICE
+
+
+@pytest.mark.parametrize("who", ["Observer", "Measurer", "Wer"])
+@pytest.mark.parametrize(
+    "rounds",
+    [
+        "Height 1,Height 2",
+        "Height 1 (cm),Height 2 (cm)",
+        "Height (cm) 1,Height (cm) 2",
+        "Height 1st,Height 2nd",
+    ],
+)
+def test_rounds_with_a_unit_beside_any_column_of_names(who, rounds):
+    rows = "Standard,1,90,91|Standard,2,80,81|Ana,1,92,94|Ana,2,83,82"
+    assert found(f"{who},Child,{rounds}|{rows}", HEIGHT) == TWICE
+
+
+@pytest.mark.parametrize("rounds", ["1,2", "First,Second"])
+def test_rounds_in_a_row_under_the_names(rounds):
+    text = f",Supervisor,,Ana,|Child,{rounds},{rounds}|1,90,91,92,94|2,80,81,83,82"
+    assert found(text, HEIGHT) == TWICE
+    with pytest.raises(InputError, match="headed both"):
+        found(text, IndexWords("Height", declared=True))
+
+
+def test_numbered_teams_beside_a_supervisor():
+    rows = "Supervisor,1,90,91|Supervisor,2,80,81|7,1,92,94|7,2,83,82"
+    expected = {key.replace("Ana", "7"): scores for key, scores in TWICE.items()}
+    assert found(f"Team,Child,Height 1,Height 2|{rows}", HEIGHT) == expected
 
 
 def test_first_and_second_molars_are_items():
