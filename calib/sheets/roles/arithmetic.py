@@ -17,6 +17,7 @@ from calib.sheets.roles.patterns import FEWEST, average, counted, decimals, typi
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
 MOST_PASSES = 4
+COMMON = 0.05  # of all scores, for one that a rater might give throughout
 FIRST_LOOK, SECOND_LOOK = 8, 60  # positions
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
@@ -256,6 +257,9 @@ class _Search:
         if kind in WITHIN_THE_SCALE and (run or usual) and hits[sources].max() < count:
             chance = min(chance, max(self._same_slips(target, result) * tries, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
+            chance = max(chance, PROVED)
+        if np.nanmin(line) == np.nanmax(line) and (self.values[sources] == np.nanmin(line)).mean() > COMMON:
+            # An examiner who finds every tooth sound is also the difference between two who agree.
             chance = max(chance, PROVED)
         whole = usual or (target == 0 and len(spare) < 2) or kind.endswith("difference")
         return Derivation(

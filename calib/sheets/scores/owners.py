@@ -143,7 +143,7 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
 
 
 def _numbered(lines: Sequence[SheetLine]) -> list[tuple[str, int]]:
-    """The word and number of `Weight 1 (kg)`, `1st weight` or `First`. Empty unless every line has a number."""
+    """The word and number of `Weight 1 (kg)`, `1st weight` or `First`. Empty unless all have one."""
     found = []
     for line in lines:
         name = BRACKETED_NOTE.sub("", line.name).strip() or line.name

@@ -127,7 +127,17 @@ class RoomTable:
             return Clues(declared=IGNORED if line.aside else TRAINEE)
         summary = line.aside == A_SUMMARY or is_sure_summary(line.name)
         worded = SUMMARY if summary else IGNORED if line.aside else ""
-        return Clues("", TRAINEE * self.listed(line.name), worded, is_summary(line.name))
+        known = self.listed(line.name) or self._is_duplicate(line)
+        return Clues("", TRAINEE * known, worded, is_summary(line.name))
+
+    def _is_duplicate(self, line: RaterLine) -> bool:
+        """A trainee's second look at a few of the cases, which are too few to say what the line is."""
+        first = self._first_rounds.get(line.name) if line.round > 1 else None
+        return first is not None and first.role == TRAINEE and len(line.slots) < len(first.slots)
+
+    @cached_property
+    def _first_rounds(self) -> dict[str, RaterLine]:
+        return {line.name: line for line in self.lines if line.round == 1}
 
     def _ask_about(self, line: RaterLine, casting: Casting) -> Doubt:
         scope = line.part.scope

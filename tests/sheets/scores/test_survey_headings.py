@@ -124,3 +124,35 @@ def test_with_no_scores_the_advice_names_the_session_s_index(tmp_path):
     (tmp_path / "standard.csv").write_text("Child,Height\n1,90\n2,80\n")
     with pytest.raises(InputError, match="worksheet Height,"):
         calib.check(tmp_path)
+
+
+TEETH = ["55", "54", "53", "52", "51", "61", "62", "63"]
+CHARTS = [["AABADAAAB"[(child * 4 + tooth * tooth) % 9] for tooth in range(8)] for child in range(12)]
+SOUND = [["A"] * 8] * 12
+
+
+def examined(folder, rule, *rounds):
+    settings = '[index.Caries]\ncategories = ["A", "B", "D"]\nnominal = true\nmin_kappa = 0.5\n'
+    (folder / "session.toml").write_text(settings + rule)
+    rows = [
+        [name, str(child), str(number), *chart]
+        for number, charts in enumerate(rounds, 1)
+        for name, own in charts.items()
+        for child, chart in enumerate(own, 1)
+    ]
+    table = [["Examiner", "Child", "Round", *TEETH], *rows]
+    (folder / "chart.csv").write_text("\n".join(map(",".join, table)))
+    return {one.name: one.verdict for one in calib.check(folder).trainees}
+
+
+def test_an_examiner_who_finds_no_decay_is_not_dropped_beside_a_flawless_one(tmp_path):
+    verdicts = examined(tmp_path, "", {"Benchmark": CHARTS, "Ana": CHARTS, "Cy": SOUND})
+    assert verdicts["Ana"] == "pass"
+    assert verdicts["Cy"] in ("fail", "review")
+
+
+def test_duplicates_that_are_all_sound_are_still_the_examiner_s(tmp_path):
+    first = dict.fromkeys(["Benchmark", "Ana", "Ben", "Cy"], CHARTS)
+    again = {"Ana": CHARTS[:3], "Ben": CHARTS[:3], "Cy": SOUND[:3]}
+    verdicts = examined(tmp_path, "min_repeat_kappa = 0.8\n", first, again)
+    assert verdicts == {"Ana": "pass", "Ben": "pass", "Cy": "fail"}
