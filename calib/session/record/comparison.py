@@ -63,6 +63,10 @@ class Version:
         return parse_settings(self.session.files.get(SETTINGS_FILE, b""), self.session.log.method_version)
 
     @property
+    def indices(self) -> set[str]:
+        return set(self.gathered.papers if self.gathered else ())
+
+    @property
     def roster(self) -> dict[str, Any]:
         people = self.gathered.people.everyone if self.gathered else ()
         return {t.name: {"listed": True, "ID": t.id, "indices": t.indices} for t in people if t.listed}
@@ -81,7 +85,9 @@ class EditComparison:
     @cached_property
     def settings(self) -> list[tuple[tuple[str, ...], str, str]]:
         old, new = self.before.settings, self.after.settings
-        return list(changed_values(_spelled_out(old, new), _spelled_out(new, old)))
+        # An index that the sheets brought is not added by giving it a rule.
+        kept = self.before.indices & self.after.indices if old.index.keys() != new.index.keys() else set()
+        return list(changed_values(_spelled_out(old, new, kept), _spelled_out(new, old, kept)))
 
     @cached_property
     def values(self) -> list[str]:
@@ -145,7 +151,7 @@ def moved_verdicts(before: Assessment, after: Assessment) -> list[str]:
     return moved
 
 
-def _spelled_out(settings: Settings, other: Settings) -> dict[str, Any]:
+def _spelled_out(settings: Settings, other: Settings, kept: set[str]) -> dict[str, Any]:
     """With a rule's defaults wherever the other version has that index too, so that both values show."""
     known, both = settings.known_indices(), other.known_indices()
     shared = [key for key in SHARED_WITH_INDICES if getattr(settings, key) != getattr(other, key)]
@@ -154,4 +160,4 @@ def _spelled_out(settings: Settings, other: Settings) -> dict[str, Any]:
         for name in settings.index | other.index
         if name in known
     }
-    return settings.model_dump() | {"indices": sorted(settings.index), "index": rules}
+    return settings.model_dump() | {"indices": sorted({*settings.index, *kept}), "index": rules}

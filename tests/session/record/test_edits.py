@@ -30,6 +30,15 @@ def test_settings_are_logged_key_by_key_with_the_verdicts_that_moved(day, cli):
     assert edits(day) == [entry]
 
 
+def test_an_index_is_logged_as_added_only_if_the_session_lacked_it(day):
+    (day / "session.toml").write_text(SETTINGS + "[index.PAR]\ntolerance = 13\n")
+    assert edits(day)[-1].details == ("index.PAR.tolerance: 12 → 13",)
+    (day / "session.toml").write_text(SETTINGS)
+    assert edits(day)[-1].details == ("index.PAR.tolerance: 13 → 12",)
+    (day / "session.toml").write_text(SETTINGS + "[index.ICON]\n")
+    assert "indices: PAR → ICON, PAR" in edits(day)[-1].details
+
+
 def test_a_sheet_is_logged_score_by_score_and_can_be_put_back(day, tmp_path):
     before = (day / "scores.xlsx").read_bytes()
     par_session(day, {"Ana": rater(0), "Ben": rater(2)})
