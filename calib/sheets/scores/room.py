@@ -100,6 +100,8 @@ class RoomTable:
         )
         for at, casting in zip(kept, give_roles(values, clues, TRAINEE, measured=measured), strict=True):
             line = self.lines[at]
+            if casting.rule in ("worked out", "bookkeeping") and self._may_be_idle_rater(at):
+                casting = Casting(TRAINEE, "bookkeeping", "the same throughout", doubtful=True)
             line.role = casting.role
             if casting.doubtful and not self._is_poor_rater(at, casting):
                 yield self._ask_about(line, casting)
@@ -109,6 +111,13 @@ class RoomTable:
                 line.aside = casting.why
             elif line.role != TRAINEE:
                 line.aside = line.aside or A_SUMMARY
+
+    def _may_be_idle_rater(self, at: int) -> bool:
+        """One score for every item fits a count or an SD, but stands under a name where only raters do."""
+        line = self.lines[at]
+        named = (line.part.scores.long or line.part.owner) and not (line.aside or is_summary(line.name))
+        itemised = not self.scope.any_index and any(item for _, item, _ in line.slots)
+        return bool(named and itemised and patterns.constant(self.values[[at]])[0])
 
     def _is_poor_rater(self, at: int, casting: Casting) -> bool:
         """Whoever scored each of an index's own items on its scale is a rater, however badly."""

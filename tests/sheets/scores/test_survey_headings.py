@@ -156,3 +156,17 @@ def test_duplicates_that_are_all_sound_are_still_the_examiner_s(tmp_path):
     again = {"Ana": CHARTS[:3], "Ben": CHARTS[:3], "Cy": SOUND[:3]}
     verdicts = examined(tmp_path, "min_repeat_kappa = 0.8\n", first, again)
     assert verdicts == {"Ana": "pass", "Ben": "pass", "Cy": "fail"}
+
+
+@pytest.mark.parametrize("score", [0, 3, 4])
+def test_a_rater_who_gives_one_score_throughout_is_not_dropped(tmp_path, score):
+    items = ["Mood", "Sleep", "Guilt", "Work", "Worry"]
+    rule = "[index.Low]\nrange = [0, 4]\nmin_cases = 1\nwithin = 0\nmin_percent_within = 80\n"
+    (tmp_path / "session.toml").write_text(rule + "".join(f"items.{item} = {{}}\n" for item in items))
+    right = ["1,1,2,1,2", "2,2,1,1,2", "1,2,2,2,1"]
+    given = {"Standard": right, "Ana": right, "Ben": right, "Cy": [",".join([str(score)] * 5)] * 3}
+    rows = [f"{name},{video},{row}" for name, own in given.items() for video, row in enumerate(own, 1)]
+    (tmp_path / "scores.csv").write_text("\n".join([",".join(["Rater", "Video", *items]), *rows]))
+    verdicts = {one.name: one.verdict for one in calib.check(tmp_path).trainees}
+    assert verdicts.pop("Cy") in ("fail", "review")
+    assert verdicts == {"Ana": "pass", "Ben": "pass"}
