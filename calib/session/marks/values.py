@@ -12,6 +12,8 @@ from calib.sheets.cells import Cell, name_key
 from calib.wording import exact, listing
 
 RANGE = re.compile(r"(.+?)\s*(?:\bto\b|(?<=\d)to|[-–—])\s*(.+)", re.IGNORECASE)
+# A date as a CSV file holds it: 2027-03-04, 3/4/2027, 4-Mar or Mar-04.
+WRITTEN_DATE = re.compile(r"\d+([-/.])\d+\1\d+|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d?")
 LARGEST_SCORE = 1e15
 GRADE_AND_LETTER = re.compile(r"(?:grade ?)?(\d+)(?:[ .]*[a-z]| ?\([a-z]\))?")
 
@@ -21,7 +23,7 @@ def read_acceptable(index: Index, component: str, cell: Cell, item: str = "") ->
     try:
         value = read_value(index, component, cell, item)
     except InputError:
-        if isinstance(cell.value, datetime.date) and not component:
+        if (isinstance(cell.value, datetime.date) or WRITTEN_DATE.fullmatch(cell.text)) and not component:
             raise cell.error(
                 f"The cell holds the date {cell.text}. Spreadsheets make a date of a range such as 3-4.",
                 "Set the cell's format to General, and type the range as 3 to 4.",

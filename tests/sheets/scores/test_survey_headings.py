@@ -170,3 +170,11 @@ def test_a_rater_who_gives_one_score_throughout_is_not_dropped(tmp_path, score):
     verdicts = {one.name: one.verdict for one in calib.check(tmp_path).trainees}
     assert verdicts.pop("Cy") in ("fail", "review")
     assert verdicts == {"Ana": "pass", "Ben": "pass"}
+
+
+@pytest.mark.parametrize("date", ["2027-03-04", "3/4/2027", "04.03.2027", "4-Mar", "Mar-04"])
+def test_a_range_that_became_a_date_is_called_one_in_a_csv_file_too(tmp_path, date):
+    (tmp_path / "session.toml").write_text("[index.Low]\nrange = [0, 4]\nmax_bias = 1\n")
+    (tmp_path / "scores.csv").write_text(f"Video,Standard,Ana\n1,2,2\n2,{date},3\n3,1,1\n")
+    with pytest.raises(InputError, match=r"cell B3.*holds the date"):
+        calib.check(tmp_path)
