@@ -81,7 +81,9 @@ class Documents:
     def trainer_report(self, sections: Mapping[str, str], *, in_full: bool) -> str:
         """`in_full` adds every trainee's figures and cases, which the PDF leaves out."""
         assessment = self.assessment
-        printed = [] if in_full or assessment.trainees[MOST_DEBRIEFS_PRINTED:] else assessment.trainees
+        # Where the standard is shown, each trainee's own report has the cases to revisit.
+        spared = in_full or self.settings.shows_standard or assessment.trainees[MOST_DEBRIEFS_PRINTED:]
+        printed = [] if spared else assessment.trainees
         return self._render(
             "session/trainer.html",
             assessment=assessment,

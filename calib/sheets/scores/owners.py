@@ -132,7 +132,12 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
     # Q1, Q2 and Q3 are items, and a measurement is seldom made more than three times.
     wordy = all(len(stem.encode()) > 2 and number < 4 for stem, number in stems)
     wordy &= all(line.name[-1].isdecimal() for line in named)  # First molar is an item
-    if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy):
+    # M1 and M2 are rounds all the same where the rule needs rounds, and nothing else gives them.
+    declared = [index for index in scope.vocabulary.indices if index.declared]
+    needed = bool(declared) and all(index.repeated and not index.items for index in declared)
+    needed &= not (around.round or any(line.round for line in [*named, *part.scores.cases]))
+    needed &= len({name_key(stem) for stem, _ in stems}) == 1 and len(stems) < 4
+    if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy or needed):
         several = len({name_key(stem) for stem, _ in stems}) > 1
         for line, (stem, number) in zip(named, stems, strict=True):
             index = scope.vocabulary.index(stem) if stem else None

@@ -40,7 +40,13 @@ TWICE = {
 
 @pytest.mark.parametrize(
     "rounds",
-    ["First,Second", "1st,2nd", "First height,Second height", "First measurement,Second measurement"],
+    [
+        "M1,M2",
+        "First,Second",
+        "1st,2nd",
+        "First height,Second height",
+        "First measurement,Second measurement",
+    ],
 )
 def test_first_and_second_are_rounds_and_are_not_added_up(rounds):
     rows = "Standard,1,90,91|Standard,2,80,81|Ana,1,92,94|Ana,2,83,82"
