@@ -160,3 +160,20 @@ def test_a_double_click_opens_the_app_whose_jobs_run_and_can_be_cancelled(window
     until(lambda: "data-poll" not in browser.open())
     assert "Report (PDF)" in browser.text
     assert "This was cancelled" in browser.open(cancelled)
+
+
+@pytest.mark.parametrize("example", ["caries", "anthropometry", "rating-scale"])
+def test_another_profession_gets_the_verdicts_that_linux_gives(windows, on_linux, example):
+    windows.calib("demo", example, "--example", example)
+    assert (windows.home / example / "output" / "session-report.pdf").exists()
+    results = json.loads((windows.home / example / "output" / "results.json").read_text("utf-8"))
+    found = {one["name"]: one["verdict"] for one in results["trainees"]}
+    assert found == verdicts(on_linux("check", example, "--json"))
+
+
+def test_a_lead_starts_the_next_course_and_looks_over_the_programme(windows):
+    windows.calib("demo", "años", "--example", "programme")
+    windows.calib("new", "años/next", "--like", "años/2027-10", "--trainee", "Zoë Núñez")
+    assert (windows.home / "años" / "next" / "blank" / "score-sheets.pdf").exists()
+    report = json.loads(windows.calib("programme", "años", "--json", "--out", "report").stdout)
+    assert [(one["setting"], one["old"], one["new"]) for one in report["changes"]] == [("tolerance", 12, 14)]
