@@ -119,8 +119,7 @@ def programme(folder: Path | str, *, signer: keys.Signers = None, progress: Prog
     Each archive is verified, against `signer` or else a trusted key or this computer's own. One that fails
     is named and left out: see `sources` and `exit_status`.
     """
-    own = keys.own_fingerprint()
-    trusted = [*keys.trusted_keys(), *([keys.PublicKey(own)] if own else [])]
+    trusted = keys.trusted_and_own_keys()
     return Programme.of(read_sources(Path(folder), keys.agreed_keys(signer), trusted, progress))
 
 

@@ -40,8 +40,7 @@ def import_archives(
     The signer must be the key given or, without one, a trusted key or this computer's own.
     """
     supplied = keys.agreed_keys(signer)
-    own = keys.own_fingerprint()
-    trusted = [*keys.trusted_keys(), *([keys.PublicKey(own)] if own else [])]
+    trusted = keys.trusted_and_own_keys()
     paths = archive_paths(archives)
     outcomes = []
     for done, path in enumerate(paths, 1):

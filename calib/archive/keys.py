@@ -80,6 +80,11 @@ def refuse_inside(key: Path, sessions: list[Path]) -> None:
         raise InputError("The private key must not be kept inside a session.", remedy, file=str(key))
 
 
+def trusted_and_own_keys() -> list[PublicKey]:
+    own = own_fingerprint()
+    return [*trusted_keys(), *([PublicKey(own)] if own else [])]
+
+
 def own_fingerprint() -> str | None:
     """Makes no key and asks for no passphrase."""
     try:

@@ -5,13 +5,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from calib.day.documents.pages import Documents
 from calib.day.documents.spreadsheet import results_tabs
 from calib.day.output import Output
 from calib.day.sections import Section, sections_of
 from calib.errors import InputError
+from calib.frames import Rows, Tabular
 from calib.progress import Progress
 from calib.remedies import TakeStep
 from calib.report.pdf import pdf_source
@@ -22,15 +23,12 @@ from calib.session.results import Assessment
 from calib.sheets.writing import workbook_bytes
 from calib.wording import listing
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 REPORT, RESULTS_JSON, RESULTS_XLSX = "session-report", "results.json", "results.xlsx"
 RUN_AGAIN = "Run the session, look over the results, and try again.", TakeStep("run")
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Tabular):
     assessment: Assessment
     folder: Path
     files: dict[str, dict[str, str]]  # each trainee's documents, as paths inside the folder
@@ -50,8 +48,8 @@ class Run:
     def to_json(self) -> dict[str, Any]:
         return self.assessment.to_json(self.files)
 
-    def to_frame(self) -> "DataFrame":
-        return self.assessment.to_frame()
+    def rows(self) -> Rows:
+        return self.assessment.rows()
 
 
 def publish(assessment: Assessment, output: Output, pdf: bool, progress: Progress) -> Run:

@@ -13,7 +13,7 @@ from calib.session.findings import cases_named
 from calib.session.indices import POSITIVE, Index
 from calib.session.results import IndexResult
 from calib.session.rule.requirements import CRITERIA, Requirement
-from calib.session.rule.tolerance import far_out_share
+from calib.session.rule.tolerance import far_out_share, outliers_allowed
 from calib.wording import count, decimals_apart, exact, listing, number, percent
 
 THIRDS = ("low", "middle", "high")
@@ -172,7 +172,7 @@ def _outcome(result: IndexResult, criterion: Criterion) -> str:
     if isinstance(agreement, Measured) and criterion.name == "limits":
         return _limits_outcome(result.index, agreement, criterion)
     if isinstance(agreement, Measured) and criterion.name == "outliers":
-        allowed = math.floor(criterion.limit * agreement.n + 1e-9)
+        allowed = outliers_allowed(result.index, agreement.n)
         return (
             f"{round(criterion.value * agreement.n)} of {agreement.n} ({shown}); {allowed or 'none'} allowed"
         )

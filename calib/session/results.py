@@ -4,13 +4,14 @@ import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from calib.agreement.graded import Graded
 from calib.agreement.items import ItemAgreement
 from calib.agreement.measured import Measured
 from calib.agreement.repeats import Repeats
 from calib.errors import InputError
+from calib.frames import Rows, Tabular
 from calib.remedies import TakeStep
 from calib.session.criteria import Criterion
 from calib.session.findings import Finding
@@ -26,9 +27,6 @@ from calib.session.team import Team, team_of
 from calib.sheets.cells import name_key
 from calib.sheets.entries import SheetReading, taken_as
 from calib.strict_json import plain
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 RESULTS_FORMAT = 1
 
@@ -166,7 +164,7 @@ class TraineeResult:
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Assessment(Tabular):
     session: Session
     indices: dict[str, Index]
     trainees: list[TraineeResult]
@@ -230,11 +228,9 @@ class Assessment:
             f"There is no finding {id}.", "Look up the findings and their IDs.", TakeStep("check"), value=id
         )
 
-    def to_frame(self) -> "DataFrame":
-        """A row for each trainee and index."""
-        from pandas import DataFrame
-
-        return DataFrame(
+    def rows(self) -> Rows:
+        """One for each trainee and index."""
+        return (
             {
                 "trainee": person.name,
                 "id": person.trainee.id,

@@ -19,11 +19,8 @@ from calib.session.indices import Index
 from calib.session.marks.frame import IndexScores
 from calib.session.marks.marking import PaperReader
 from calib.session.people import Trainee
+from calib.session.rule.tolerance import outliers_allowed
 from calib.sheets.cells import name_key
-
-
-def outliers_allowed(index: Index, cases: int) -> int:
-    return math.floor(index.max_outliers * cases + 1e-9)
 
 
 def looks(index: Index, block_sizes: list[int]) -> list[int]:

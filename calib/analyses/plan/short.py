@@ -7,7 +7,8 @@ import numpy as np
 from calib.agreement.sequential import GO_ON, PASS, blocks_of_three, decide
 from calib.analyses.plan.simulation import Course
 from calib.arrays import Floats
-from calib.session.short_test import looks, outliers_allowed
+from calib.session.rule.tolerance import outliers_allowed
+from calib.session.short_test import looks
 
 ORDERS = 40  # among which the simulated raters are shared
 

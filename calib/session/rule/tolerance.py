@@ -1,5 +1,6 @@
 """The default rule: how raters' differences stand against a tolerance."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,10 @@ NEVER_FAR_OUT = 2 / 3
 # So many differences, all inside the tolerance, show with 95% confidence that 90% would be.
 ENOUGH_CASES = 29
 MetBy = Literal["limits_fit", "never_far_out", "close_throughout"]
+
+
+def outliers_allowed(index: Index, cases: int) -> int:
+    return math.floor(index.max_outliers * cases + 1e-9)
 
 
 def far_out_share(index: Index, cases: int) -> float:
