@@ -51,7 +51,10 @@ def scratch_copy(now: Standing) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch, now.folder.name)
         try:
-            shutil.copytree(now.folder, copy, ignore=ignored, ignore_dangling_symlinks=True)
+            # Contents alone: Windows would keep a file read-only, and Wine cannot copy attributes.
+            shutil.copytree(
+                now.folder, copy, ignore=ignored, copy_function=shutil.copyfile, ignore_dangling_symlinks=True
+            )
             if now.session and now.session.log.entries:
                 (copy / LOG_FILE).write_bytes(now.session.log.content)
         except OSError as error:

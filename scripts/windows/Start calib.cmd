@@ -3,7 +3,8 @@ title calib
 if not exist "%~dp0python\python.exe" goto zipped
 echo calib is starting, and will open in your browser. Leave this window open while you work.
 "%~dp0python\python.exe" -X utf8 "%~dp0python\start_calib.py"
-if errorlevel 1 pause
+rem A crash gives a negative status, which "if errorlevel 1" would miss.
+if not %errorlevel% == 0 pause
 exit /b
 
 :zipped
