@@ -7,7 +7,9 @@ import os
 import platform
 import sys
 from logging.handlers import BufferingHandler
+from typing import Any
 
+from calib.report.pdf.forms import FORM, CannotCopyError, Pile
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
 
 if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
@@ -20,6 +22,7 @@ with contextlib.redirect_stdout(None):  # without Pango it prints advice, which 
 
 # PDF/A forbids asking a viewer to smooth a picture.
 STYLE = font_faces(lambda name: TYPEFACES[name][2].as_uri()) + "img { image-rendering: crisp-edges }"
+VARIANT = "pdf/a-2a"
 _fonts = FontConfiguration()
 _style = weasyprint.CSS(string=STYLE, font_config=_fonts)
 
@@ -30,10 +33,22 @@ def printed(html: str) -> tuple[bytes, str]:
     log.addHandler(warnings)
     gc.disable()  # layout makes many objects and frees few, so collecting costs a sixth of the time
     try:
-        page = weasyprint.HTML(string=html, url_fetcher=weasyprint.URLFetcher(allowed_protocols=["data"]))
-        content = page.write_pdf(pdf_variant="pdf/a-2a", font_config=_fonts, stylesheets=[_style])
+        content = _written(str(html))
     finally:
         gc.enable()
         log.removeHandler(warnings)
     missing = (r.args[0] for r in warnings.buffer if ".notdef" in r.msg and isinstance(r.args, tuple))
     return content, "".join(dict.fromkeys(map(str, missing)))
+
+
+def _written(html: str) -> bytes:
+    if FORM.search(html):
+        with contextlib.suppress(CannotCopyError):
+            pile = Pile(html, _laid_out)
+            return bytes(pile.document.write_pdf(pdf_variant=VARIANT, finisher=pile.fill))
+    return bytes(_laid_out(html).write_pdf(pdf_variant=VARIANT))
+
+
+def _laid_out(html: str) -> Any:
+    page = weasyprint.HTML(string=html, url_fetcher=weasyprint.URLFetcher(allowed_protocols=["data"]))
+    return page.render(pdf_variant=VARIANT, font_config=_fonts, stylesheets=[_style])
