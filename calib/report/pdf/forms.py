@@ -29,14 +29,14 @@ class Pile:
     def __init__(self, html: str, lay_out: Callable[[str], Any]) -> None:
         head, *_, tail = FORM.split(html)
 
-        def laid_out(forms: str) -> tuple[Any, list[_Sheet]]:
+        def laid_out(forms: str) -> tuple[Any, list[_SetPage]]:
             numbers = count()
             named = FIELD.sub(lambda found: found[0].replace(" ", f' id="{next(numbers)}" ', 1), forms)
             document, fields = lay_out(head + named + tail), FIELD.findall(forms)
-            return document, [_Sheet(page, fields) for page in document.pages]
+            return document, [_SetPage(page, fields) for page in document.pages]
 
-        self._kinds: dict[object, list[_Sheet]] = {}
-        self._copies: list[tuple[object, _Sheet, list[str]]] = []
+        self._kinds: dict[object, list[_SetPage]] = {}
+        self._copies: list[tuple[object, _SetPage, list[str]]] = []
         blanks, paragraphs = [], set[str]()
         for form in FORM.findall(html):
             fields = FIELD.findall(form)
@@ -95,7 +95,7 @@ class _Words(NamedTuple):
     y: float
 
 
-class _Sheet:
+class _SetPage:
     """A page as WeasyPrint laid it out."""
 
     tags: "_Tags"
@@ -120,7 +120,7 @@ class _Sheet:
             for number, (left, top, right, bottom) in self.rectangles.items()
         }
 
-    def drawing(self, fields: list[list[_Words]], blank: "_Sheet") -> bytes:
+    def drawing(self, fields: list[list[_Words]], blank: "_SetPage") -> bytes:
         """From the first words on, with these fields and the blank page's number in the place of its own."""
         words = [*self.words[:-1], *blank.words[-1:]]
         for number, places in self.places.items():
@@ -134,7 +134,7 @@ class _Sheet:
         )
 
 
-def _settings(sheets: list[_Sheet]) -> dict[str, list[_Words]]:
+def _settings(sheets: list[_SetPage]) -> dict[str, list[_Words]]:
     """How each field on these pages was set."""
     return {
         sheet.fields[number]: [sheet.words[at] for at in places]
