@@ -1,6 +1,6 @@
 """How fair a pass rule is: whom it passes, whom it wrongs, and how many cases would put that right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import get_args
 
@@ -80,11 +80,8 @@ def make_plan(
         if n > cases and _needed(by_cases, target) not in (None, n):
             break
     progress(stage, len(counts), len(counts))
-    raters = [
-        _rater(course, kind, *kinds[kind], chance, _by_rule(course, *kinds[kind], cases, RATERS, seed))
-        for kind, chance in zip(kinds, chances[cases], strict=True)
-    ]
     rates = by_cases[counts.index(cases)]
+    raters = _raters(course, kinds, chances[cases], cases, rates.simulated, seed)
     tried = (
         kinds | {"growing": (0.0, _two_figures(curves.bounds.typical_sd))} if course.index.short_test else {}
     )
@@ -108,8 +105,9 @@ def under_both_rules(course: Course, curves: PassCurves, raters: int) -> list[Ra
     """The usual good and poor raters, for an index with a tolerance."""
     course = _among_good_raters(course, curves.bounds)
     kinds = _kinds(course, curves.bounds, None, None) if course.index.uses_tolerance else {}
-    chances = {kind: _by_rule(course, *habits, curves.cases, raters, 0) for kind, habits in kinds.items()}
-    return [_rater(course, kind, *kinds[kind], own[course.index.rule], own) for kind, own in chances.items()]
+    cases, raters = curves.cases, _affordable(course, curves.cases, raters)
+    chances = {kind: course.chance_of_passing(*habits, cases, raters, 0) for kind, habits in kinds.items()}
+    return _raters(course, kinds, chances.values(), cases, raters, 0)
 
 
 def _among_good_raters(course: Course, bounds: Bounds) -> Course:
@@ -120,12 +118,25 @@ def _bias(course: Course, bias: float) -> float:
     return _two_figures(min(bias, 1) if course.misses_positives else bias)
 
 
-def _by_rule(
-    course: Course, bias: float, sd: float, cases: int, raters: int, seed: int
-) -> dict[PassRule, float]:
-    rules, raters = get_args(PassRule) * course.index.uses_tolerance, _affordable(course, cases, raters)
-    courses = {rule: replace(course, index=course.index.model_copy(update={"rule": rule})) for rule in rules}
-    return {rule: one.chance_of_passing(bias, sd, cases, raters, seed) for rule, one in courses.items()}
+def _raters(
+    course: Course,
+    kinds: dict[str, tuple[float, float]],
+    chances: Iterable[float],
+    cases: int,
+    simulated: int,
+    seed: int,
+) -> list[Rater]:
+    """`chances` are under the rule in use, so only the other rule is simulated."""
+
+    def under(rule: PassRule, bias: float, sd: float) -> float:
+        other = replace(course, index=course.index.model_copy(update={"rule": rule}))
+        return other.chance_of_passing(bias, sd, cases, simulated, seed)
+
+    raters, rules = [], get_args(PassRule) * course.index.uses_tolerance
+    for (kind, habits), chance in zip(kinds.items(), chances, strict=True):
+        by_rule = {rule: chance if rule == course.index.rule else under(rule, *habits) for rule in rules}
+        raters.append(_rater(course, kind, *habits, chance, by_rule))
+    return raters
 
 
 def _needed(by_cases: list[Rates], target: float) -> int | None:
