@@ -1,6 +1,7 @@
 """Sealing into a workspace."""
 
 import itertools
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from calib.api.records import log_entries
 from calib.api.run import run
 from calib.archive.keys import own_key_file
 from calib.archive.sealing import CONFIDENTIAL, settle
+from calib.day.output import Output
 from calib.errors import InputError
 from calib.files import safe_names, sha256
 from calib.progress import Progress
+from calib.session.folder import open_session
 from calib.session.log import LogEntry
 from calib.workspace.downloads import Download
 
@@ -30,11 +33,17 @@ class Sealer:
 
     def seal(self, folder: Path, state: str, by: str, progress: Progress) -> list[str]:
         """Seal the session if it is in the `state` that the trainer saw. Returns what they must be told."""
+        if _is_printed(folder, state):
+            with suppress(InputError):  # a run mends stale output, and any other fault is met again below
+                return self._sign(folder, by, progress)
         if run(folder, progress=progress).assessment.state != state:
             raise InputError(
                 "The session changed after you opened this page, so it was not sealed.",
                 "Look over the verdicts, and seal again.",
             )
+        return self._sign(folder, by, progress)
+
+    def _sign(self, folder: Path, by: str, progress: Progress) -> list[str]:
         progress("Signing and checking the archive", 0, 0)
         if left := settle(folder):
             return [CONFIDENTIAL, f"A seal that was cut short is finished. Its archive is {left.name}."]
@@ -54,3 +63,10 @@ class Sealer:
         if not self.holds(entry) or sha256(content := path.read_bytes()) != entry.sha256:
             raise InputError("This archive was moved or changed after it was sealed.", file=entry.file)
         return Download(path.name, content)
+
+
+def _is_printed(folder: Path, state: str) -> bool:
+    """Whether the last run was of this state, and made a PDF of every page."""
+    output = Output(open_session(folder).output)
+    pages = (name for name in output.manifest.files if name.endswith(".html") and not name.startswith("."))
+    return output.manifest.state == state and all(output.has(f"{name[:-5]}.pdf") for name in pages)

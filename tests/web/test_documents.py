@@ -10,6 +10,8 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 import calib
 from calib.api.keys import signing_key
+from calib.progress import silent
+from calib.workspace import audits
 from tests.sessions import SIGNED, edit, par_session, rater
 from tests.web.pages import SETTINGS, TOKEN, at_fault, file, finished, plain_app, send, spring, text
 
@@ -82,6 +84,22 @@ def test_only_what_the_trainer_saw_is_sealed(client, folder, root):
     send(client, seen, "seal")
     assert "changed after you opened" in finished(client, f"{HERE}/seal").text
     assert not (root / "archives").exists()
+
+
+def test_sealing_runs_the_session_only_if_a_document_is_missing_or_altered(app, folder, monkeypatch):
+    sealer, state, runs = app.extensions["calib"].sealer, calib.check(folder).state, []
+    monkeypatch.setattr(audits, "run", lambda *given, **named: runs.append(1) or calib.run(*given, **named))
+
+    def runs_so_far():
+        sealer.seal(folder, state, "Lead", silent)
+        return len(runs)
+
+    assert [runs_so_far(), runs_so_far()] == [1, 1]  # the first makes the PDFs
+    (folder / "output/Ana/Ana-report.pdf").write_text("altered")
+    assert runs_so_far() == 2
+    edit(folder, "C5", 20)
+    with pytest.raises(calib.InputError, match="changed after you opened"):
+        runs_so_far()
 
 
 def test_the_trainers_own_key_seals_and_a_later_change_calls_for_a_new_archive(folder, root, tmp_path):
