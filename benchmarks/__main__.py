@@ -73,7 +73,6 @@ def main(names: list[str]) -> None:
     if not set(names) <= SECTIONS.keys():
         sys.exit(f"The sections are: {' '.join(SECTIONS)}")
     compileall.compile_dir(ROOT / "calib", quiet=1)  # as an installation does
-    os.environ["CALIB_COMPILE_AHEAD"] = "0"
     for name in names or SECTIONS:
         start, results = time.perf_counter(), measured(name)
         rewrite(section(name, results))

@@ -69,9 +69,9 @@ def against_jags(folder: Path, people: int, items: int, target: float, shortened
 def first_run() -> list[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         arguments = write_instrument(Path(scratch), 60, 10)
-        with mock.patch.dict(os.environ, PYTENSOR_FLAGS=f"base_compiledir={Path(scratch).as_posix()}/cache"):
+        with mock.patch.dict(os.environ, HOME=scratch, XDG_CACHE_HOME=scratch):
             cold, warm = (seconds(lambda: calib("bid", *arguments), tries) for tries in (1, 2))
-        job = "bid, 60 × 10: the first run, which compiles the model"
+        job = "bid, 60 × 10: the first run, in an empty home folder"
         if not has_jags():
             return [Result(job, f"{cold:.3g} s"), Result("Any later run", f"{warm:.3g} s")]
         theirs = jags_seconds(arguments[0], 1)

@@ -8,7 +8,7 @@ OLDER_PYTHON = "Install calib again on Python 3.14 or earlier"
 WAYS_OUT = {
     "clevercsv": f"{OLDER_PYTHON}, or save the table as .xlsx.",
     "h5py": f"{OLDER_PYTHON}.",
-    "numba": "It is not made for Macs with an Intel processor. Use another computer.",
+    "pymc": "It is not made for Macs with an Intel processor. Use calib's own sampler.",
 }
 
 

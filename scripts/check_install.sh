@@ -23,8 +23,7 @@ calib() { echo "calib $*" >&2; "$scratch/env/bin/calib" "$@" >/dev/null; }
 calib demo day
 test "$(head -c 4 day/output/session-report.pdf)" = %PDF
 for example in ratings instrument priors item-bank; do calib demo "$example" --example "$example"; done
-# With no C compiler, as on most users' machines.
-PYTENSOR_FLAGS="cxx=" calib bid instrument/responses.csv --experts instrument/experts.csv --draws draws.nc --out reports
+calib bid instrument/responses.csv --experts instrument/experts.csv --draws draws.nc --out reports
 if [ "${2:-}" = lowest ]; then
   echo "Installed and run on the lowest versions"
   exit

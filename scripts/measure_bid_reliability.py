@@ -21,7 +21,7 @@ from calib.bid.sampler import Effort
 
 SEED, EXPERTS, EXPERT_ERROR = 38, 6, 0.25
 # A third of the usual draws: their noise is far below the differences between sets.
-SHORT = (Effort(100, 200, 0.9),)
+SHORT = (Effort(100, 133, 0.9),)
 SHAPES: dict[str, Callable[[int], Floats]] = {
     "equal": np.ones,
     "uneven": lambda items: np.linspace(0.5, 1.5, items),

@@ -8,7 +8,6 @@ import pytest
 
 # Tests run side by side, and BLAS threads only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ["CALIB_COMPILE_AHEAD"] = "0"  # or every server that a test starts would compile BID's model
 
 ROOT = Path(__file__).parents[1]
 

@@ -28,11 +28,12 @@ def test_a_day_is_run_and_sealed_without_them(tmp_path):
         assert done.returncode == 0, done.stderr
 
 
-def test_an_analysis_names_the_library_that_it_lacks(tmp_path):
+def test_an_instrument_needs_pymc_only_for_its_sampler(tmp_path):
     calib_without_them(tmp_path, "demo", "study", "--example", "instrument")
-    done = calib_without_them(tmp_path, "bid", "study/responses.csv", "--experts", "study/experts.csv")
+    assert "Reliability: 0." in calib_without_them(tmp_path, "bid", "study/responses.csv").stdout
+    done = calib_without_them(tmp_path, "bid", "study/responses.csv", "--sampler", "nuts")
     assert done.returncode == 2
-    assert "needs the library numba" in done.stderr
+    assert "needs the library pymc" in done.stderr
 
 
 def test_a_separator_in_doubt_is_not_guessed(monkeypatch):

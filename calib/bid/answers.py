@@ -11,11 +11,9 @@ class AnswerPatterns(NamedTuple):
     """People who answered the same items share at most one row per item, with the same cross-products."""
 
     scores: Floats  # rows by items, 0 where not answered
-    answered: Floats  # rows by items, 0 or 1
-    people: Floats  # how many each row stands for
-    squares: Floats  # each item's sum of squares
-    counts: Floats  # how many answered each item
-    membership: Floats  # domains by items, 0 or 1
+    pattern_of: Ints  # by row
+    answered: Floats  # patterns by items, 0 or 1
+    people: Floats  # by pattern
 
 
 def standardise(values: Floats, ddof: int = 1) -> Floats:
@@ -30,22 +28,13 @@ def membership_of(domain_of: Ints) -> Floats:
     return (domain_of == np.arange(domain_of.max() + 1)[:, None]).astype(float)
 
 
-def reduce_answers(standardised: Floats, domain_of: Ints) -> AnswerPatterns:
+def reduce_answers(standardised: Floats) -> AnswerPatterns:
     given, scores = np.isfinite(standardised), np.nan_to_num(standardised)
     patterns, pattern_of, sizes = np.unique(given, axis=0, return_inverse=True, return_counts=True)
     groups = np.split(scores[np.argsort(pattern_of.ravel(), kind="stable")], np.cumsum(sizes)[:-1])
     blocks = [np.linalg.qr(group, mode="r") for group in groups]
-    heights = np.array([len(block) for block in blocks])
-    fields = (
-        np.concatenate(blocks),
-        np.repeat(patterns, heights, axis=0),
-        np.repeat(sizes / heights, heights),
-        (scores**2).sum(axis=0),
-        given.sum(axis=0),
-        membership_of(domain_of),
-    )
-    # Any other type or layout would make Numba compile the model again.
-    return AnswerPatterns(*(np.array(field, dtype=float, order="C") for field in fields))
+    rows = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+    return AnswerPatterns(np.concatenate(blocks), rows, patterns.astype(float), sizes.astype(float))
 
 
 def pairwise_correlations(values: Floats) -> tuple[Floats, Floats]:

@@ -31,8 +31,6 @@ from calib.bid.result import (
 from calib.bid.sampler import Sampler
 from calib.progress import Progress, silent
 
-PREPARING = "Preparing the model (slow the first time only)"
-
 
 @dataclass(frozen=True)
 class Instrument:
@@ -73,9 +71,7 @@ def develop(
     fits, shifts = None, None
     if instrument.answers is not None:
         answers = instrument.answers * [-1 if item in instrument.reverse else 1 for item in instrument.items]
-        progress(PREPARING, 0, 1)
         classical = fit_classical(answers, instrument.domain_of)
-        progress(PREPARING, 1, 1)
         posterior = Posterior(standardise(answers), instrument.domain_of)
         alone, *joined = _fit_all(posterior, classical.position, stage, priors, seed, progress, sampler)
         main, other = joined or (alone, None)

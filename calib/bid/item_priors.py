@@ -5,7 +5,7 @@ small sample every item's doubt would add to it. The robust prior therefore pool
 a level and a spread, which the answers teach. docs/instruments.md gives the formulas and how well they do.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +27,11 @@ STRAY_CHANCE, STRAY_WIDENING = 0.07, 1.8
 
 
 class ItemPriors(NamedTuple):
-    """See `components`. Where items are independent, no domain has a level."""
+    """`prior_density` says what they mean. Where items are independent, no domain has a level."""
 
     mean: Floats  # by item
     sd: Floats  # by item
     pattern: Floats  # by item: its multiple of the level
-    widening: Floats  # by item
     level_mean: Floats  # by domain: what the experts expect
     level_sd: Floats  # by domain
 
@@ -41,34 +40,13 @@ class ItemPriors(NamedTuple):
         return len(self.level_mean) > 0
 
 
-def components(prior: ItemPriors, level: Any, log_spread: Any, membership: Any, xp: Any = np) -> Any:
-    """The (mean, variance) of each item's g if it is like the others, and if it is a stray.
-
-    A stray, such as a reverse-keyed item, is as large as the others but of either sign.
-    Every array has copies on its last axis. `xp` is NumPy or PyTensor.
-    """
-    to_items = membership[: level.shape[0]].T
-    item_level = xp.dot(to_items, level)
-    variance = prior.sd**2 * (
-        1 + xp.dot(to_items, xp.exp(2 * log_spread) * (1 + (SPREAD_PER_LEVEL * level) ** 2))
-    )
-    alike = prior.mean + prior.pattern * item_level, variance
-    return alike, (prior.mean, prior.widening**2 * (variance + item_level**2))
-
-
-def log_normal(value: Any, mean: Any, variance: Any, xp: Any = np) -> Any:
-    """The log density, less its constant."""
-    return -((value - mean) ** 2 / variance + xp.log(variance)) / 2
-
-
 def independent(means: Floats, sds: Floats) -> ItemPriors:
-    return ItemPriors(means, sds, np.zeros(len(means)), np.ones(len(means)), np.zeros(0), np.zeros(0))
+    return ItemPriors(means, sds, np.zeros(len(means)), np.zeros(0), np.zeros(0))
 
 
 def _pooled(membership: Floats, pattern: Floats, level_mean: Floats, level_sd: Floats) -> ItemPriors:
-    zeros = np.zeros(len(pattern))
     least = LEAST_VARIANCE / np.minimum(membership.sum(axis=1) @ membership, MOST_SHARES)
-    return ItemPriors(zeros, np.sqrt(least), pattern, zeros + STRAY_WIDENING, level_mean, level_sd)
+    return ItemPriors(np.zeros(len(pattern)), np.sqrt(least), pattern, level_mean, level_sd)
 
 
 def without_experts(membership: Floats, priors: Priors) -> ItemPriors:

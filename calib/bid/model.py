@@ -1,8 +1,6 @@
-"""The participant stage as a PyMC model (Jiang et al. 2014, Equation 10, for any number of domains).
+"""The participant stage as a PyMC model: what `nuts` samples, and what `Posterior.density` is tested against.
 
-Data and priors are symbolic and of any size, so one compiled program serves every data set and every fit.
-The model holds independent copies of itself along its last axis, one per chain.
-Under the paper's priors the variables `level`, `log_spread` and `log_scale` have no rows.
+It is written apart from that density, and PyTensor finds its gradient.
 """
 
 from typing import Any
@@ -11,83 +9,67 @@ import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 
+from calib.bid import item_priors
 from calib.bid.answers import AnswerPatterns
-from calib.bid.integral import IntegrateScores
-from calib.bid.item_priors import (
-    LOG_SPREAD,
-    STRAY_CHANCE,
-    TRUST_IN_EXPERTS,
-    VAGUE_LEVEL_SD,
-    ItemPriors,
-    components,
-    log_normal,
-)
-from calib.bid.vine import Vine, correlation_matrices
+from calib.bid.item_priors import STRAY_CHANCE, TRUST_IN_EXPERTS, ItemPriors
+from calib.bid.posterior import Posterior
 
 
-def participant_model(prior: Any, answers: Any, vine: Any) -> Any:
-    """The fields of `prior` (`ItemPriors`) have a column per copy."""
-    (items, copies), levels = prior.mean.shape, prior.level_mean.shape[0]
+def participant_model(posterior: Posterior, prior: ItemPriors) -> Any:
+    """Its variables are those of `posterior.Variables` that are not empty, in that order."""
+    # As shared variables, other priors and answers reuse the machine code.
+    given = ItemPriors(*map(pytensor.shared, prior))
+    answers = AnswerPatterns(*map(pytensor.shared, posterior.answers_under(prior)))
     with pm.Model(check_bounds=False) as model:
-        shapes = vine.shapes[:, None]
-        shares = pm.Beta("partials", shapes, shapes, shape=(shapes.shape[0], copies))
-        level = pm.CustomDist(
-            "level", prior.level_mean, prior.level_sd, logp=_log_level, shape=(levels, copies)
-        )
-        log_spread = pm.Normal("log_spread", *LOG_SPREAD, shape=(levels, copies))
-        alike, stray = components(prior, level, log_spread, answers.membership, pt)
-        g = pm.CustomDist("g", *alike, *stray, logp=_log_item, shape=(items, copies))
-        # An item's SD is estimated too. Taking the sample's as exact makes every interval too narrow.
-        log_scale = pm.Flat("log_scale", shape=(items * pt.minimum(levels, 1), copies))
-        correlations = correlation_matrices(shares, vine, answers.membership.shape[0], pt)
-        log_scales = pt.concatenate([log_scale, pt.zeros_like(g)])[:items]
-        pm.Potential("answers", _log_likelihood(g, log_scales, correlations, answers))
+        cholesky = _correlations_factor(posterior) if posterior.pairs else pt.ones((1, 1))
+        if prior.pooled:
+            g = _pooled_items(posterior, given)
+            # An item's SD is estimated too. Taking the sample's as exact makes every interval too narrow.
+            scale = pt.exp(pm.Flat("log_scale", shape=posterior.items))
+        else:
+            g, scale = pm.Normal("g", given.mean, given.sd, shape=posterior.items), 1
+        loadings = (scale * pt.tanh(g))[:, None] * cholesky[posterior.domain_of]
+        pm.Potential("answers", _log_likelihood(loadings, scale / pt.cosh(g), answers))
     return model
 
 
-def model_of(prior: ItemPriors, answers: AnswerPatterns, vine: Vine) -> Any:
-    """With data in it. They are shared variables, so that other data reuse the machine code."""
-    return participant_model(*(type(part)(*map(pytensor.shared, part)) for part in (prior, answers, vine)))
+def _correlations_factor(posterior: Posterior) -> Any:
+    vine = posterior.vine
+    partials = 2 * pm.Beta("partials", vine.shapes, vine.shapes) - 1
+    unexplained = pt.exp(pt.dot(vine.later_in_row, pt.log1p(-(partials**2))) / 2)
+    cells = (pt.dot(vine.own_cell, partials) + vine.diagonal) * unexplained
+    return cells.reshape((posterior.domains, posterior.domains))
+
+
+def _pooled_items(posterior: Posterior, prior: ItemPriors) -> Any:
+    domains, domain_of = posterior.domains, posterior.domain_of
+    level = pm.CustomDist("level", prior.level_mean, prior.level_sd, logp=_log_level, shape=domains)[
+        domain_of
+    ]
+    spread = pt.exp(pm.Normal("log_spread", *item_priors.LOG_SPREAD, shape=domains))[domain_of]
+    variance = prior.sd**2 * (1 + spread**2 * (1 + (item_priors.SPREAD_PER_LEVEL * level) ** 2))
+    stray_sd = item_priors.STRAY_WIDENING * pt.sqrt(variance + level**2)
+    alike = prior.pattern * level, pt.sqrt(variance)
+    return pm.CustomDist("g", *alike, stray_sd, logp=_log_item, shape=posterior.items)
 
 
 def _log_level(level: Any, expected: Any, sd: Any) -> Any:
-    """The panel may be wrong as a whole. The sign is arbitrary, as that of a whole domain's loadings is."""
-    right = pt.log(TRUST_IN_EXPERTS) + log_normal(pt.abs(level), expected, sd**2, pt)
-    wrong = pt.log(2 * (1 - TRUST_IN_EXPERTS)) + log_normal(level, 0, VAGUE_LEVEL_SD**2, pt)
-    return pt.logaddexp(right, wrong)
+    right = pm.Normal.logp(pt.abs(level), expected, sd)
+    wrong = pm.HalfNormal.logp(pt.abs(level), 0, item_priors.VAGUE_LEVEL_SD)
+    return pt.logaddexp(pt.log(TRUST_IN_EXPERTS) + right, pt.log(1 - TRUST_IN_EXPERTS) + wrong)
 
 
-def _log_item(g: Any, mean: Any, variance: Any, stray_mean: Any, stray_variance: Any) -> Any:
-    alike = pt.log(1 - STRAY_CHANCE) + log_normal(g, mean, variance, pt)
-    return pt.logaddexp(alike, pt.log(STRAY_CHANCE) + log_normal(g, stray_mean, stray_variance, pt))
+def _log_item(g: Any, mean: Any, sd: Any, stray_sd: Any) -> Any:
+    alike, stray = pm.Normal.logp(g, mean, sd), pm.Normal.logp(g, 0, stray_sd)
+    return pt.logaddexp(pt.log(1 - STRAY_CHANCE) + alike, pt.log(STRAY_CHANCE) + stray)
 
 
-def _log_likelihood(g: Any, log_scales: Any, correlations: Any, answers: AnswerPatterns) -> Any:
-    """Multivariate normal, less its constant. A loading is tanh(g), and a residual SD is scale / cosh(g)."""
-    sinh, sharpness = pt.sinh(g), pt.cosh(g) * pt.exp(-log_scales)
-
-    def by_domain(rows: Any, weights: Any) -> Any:
-        return pt.tensordot(rows, answers.membership.T[:, :, None] * weights[:, None], axes=1)
-
-    precision, evidence = by_domain(answers.answered, sinh**2), by_domain(answers.scores, sinh * sharpness)
-    shared = IntegrateScores()(precision, evidence, correlations, answers.people)[0]
-    own = answers.counts[:, None] * pt.log(sharpness) - answers.squares[:, None] * sharpness**2 / 2
-    return shared + own.sum(axis=0)
-
-
-def density_graph() -> Any:
-    """The rewritten graph from (variables, prior's share, prior, answers, vine) to (log density, gradient).
-
-    The variables are those of `posterior.Variables`. A share of 0 leaves the likelihood alone.
-    """
-    prior, prior_share = ItemPriors(*(pt.dmatrix() for _ in ItemPriors._fields)), pt.dscalar()
-    answers = AnswerPatterns(
-        pt.dmatrix(), pt.dmatrix(), pt.dvector(), pt.dvector(), pt.dvector(), pt.dmatrix()
-    )
-    vine = Vine(pt.dmatrix(), pt.dmatrix(), pt.dvector(), pt.dvector())
-    with participant_model(prior, answers, vine) as model:
-        *log_priors, log_likelihood = model.logp(sum=False)
-        density = log_likelihood + prior_share * sum(term.sum(axis=0) for term in log_priors)
-        gradient = pt.concatenate(pt.grad(density.sum(), model.value_vars))
-        inputs = [*model.value_vars, prior_share, *prior, *answers, *vine]
-        return pm.compile(inputs, [density, gradient], mode="NUMBA").maker.fgraph.clone()
+def _log_likelihood(loadings: Any, residual_sd: Any, answers: AnswerPatterns) -> Any:
+    """Multivariate normal, by Woodbury's identity. The `loadings` are on uncorrelated factors."""
+    scores, weights = answers.scores / residual_sd, loadings / residual_sd[:, None]
+    products = weights[:, :, None] * weights[:, None]
+    precision = pt.eye(weights.shape[1]) + pt.tensordot(answers.answered, products, axes=1)
+    evidence = scores @ weights
+    explained = evidence[:, :, None] * pt.linalg.inv(precision)[answers.pattern_of] * evidence[:, None]
+    log_determinant = pt.log(pt.linalg.det(precision)) + 2 * answers.answered @ pt.log(residual_sd)
+    return (explained.sum() - (scores**2).sum() - answers.people @ log_determinant) / 2

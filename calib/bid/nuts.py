@@ -1,6 +1,10 @@
 """The same model through `pymc.sample`: slow, but a check on calib's own sampler that shares none of it."""
 
-from collections.abc import Callable
+import logging
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
@@ -8,12 +12,31 @@ import numpy as np
 from scipy.special import logit
 
 from calib.arrays import Floats
-from calib.bid.compiled import pytensor_settings
 from calib.bid.item_priors import ItemPriors
 from calib.bid.posterior import Posterior
 from calib.bid.sampler import REPORT_EVERY, Effort
+from calib.libraries import require
 
 CHAINS = 4
+# PyTensor's settings are global, so threads take turns to change them.
+_TURN = threading.Lock()
+
+
+@contextmanager
+def pytensor_settings() -> Iterator[None]:
+    """No C compiler, and silence about what does not concern the user."""
+    require("pymc", "PyMC's sampler")
+    # Its warning that there is no C compiler does not apply: Numba needs none.
+    logging.getLogger("pytensor.configdefaults").setLevel(logging.ERROR)
+    # Numba cannot prove that a transposed array is contiguous, and says so while it compiles.
+    warnings.filterwarnings("ignore", r".*np\.dot\(\) is faster on contiguous arrays")
+    warnings.filterwarnings("ignore", "Loop fusion failed")  # which costs only a little speed
+    warnings.filterwarnings("ignore", category=FutureWarning, module="arviz")  # it announces its next version
+    with _TURN:
+        import pytensor
+
+        with pytensor.config.change_flags(cxx="", floatX="float64"):
+            yield
 
 
 def sample_with_pymc(
@@ -25,7 +48,7 @@ def sample_with_pymc(
     report: Callable[[int, int], None],
 ) -> tuple[Floats, int]:
     """Returns what `sampler.sample` does, with as many draws in all."""
-    warm_up, draws, moves = 500 + effort.warm_up, 2 * effort.draws, count()
+    warm_up, draws, moves = 500 + effort.warm_up, effort.chains * effort.draws // CHAINS, count()
 
     def moved(**_: Any) -> None:
         if (done := next(moves)) % REPORT_EVERY == 0:
@@ -34,9 +57,9 @@ def sample_with_pymc(
     with pytensor_settings():
         import pymc as pm
 
-        from calib.bid.model import model_of
+        from calib.bid.model import participant_model
 
-        with model_of(*posterior.inputs([prior])) as model:
+        with participant_model(posterior, prior) as model:
             names = [variable.name for variable in model.value_vars]
             trace = pm.sample(
                 draws,
@@ -46,15 +69,17 @@ def sample_with_pymc(
                 nuts_sampler="pymc",
                 target_accept=effort.acceptance,
                 init="adapt_diag",
-                initvals=dict(zip(names, posterior.split(mode[:, None]), strict=True)),
+                initvals=dict(zip(names, filter(len, posterior.split(mode)), strict=True)),
                 random_seed=rng,
                 callback=moved,
                 quiet=True,
                 compute_convergence_checks=False,
                 compile_kwargs={"mode": "NUMBA"},
             )
-    shares, *others = (trace.posterior[variable.name].to_numpy()[..., 0] for variable in model.free_RVs)
-    if shares.shape[:2] != (CHAINS, draws):  # PyMC swallows an interruption
+    parts = [trace.posterior[variable.name].to_numpy() for variable in model.free_RVs]
+    if parts[0].shape[:2] != (CHAINS, draws):  # PyMC swallows an interruption
         raise KeyboardInterrupt
     report(1, 1)
-    return np.concatenate([logit(shares), *others], axis=2), int(trace.sample_stats["diverging"].sum())
+    positions = np.concatenate(parts, axis=2)
+    positions[..., : posterior.pairs] = logit(positions[..., : posterior.pairs])
+    return positions, int(trace.sample_stats["diverging"].sum())

@@ -5,21 +5,25 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
 
 from calib.arrays import Floats
 from calib.bid.convergence import Convergence, check_convergence
-from calib.bid.item_priors import STRAY_CHANCE, ItemPriors, components, log_normal
+from calib.bid.item_priors import ItemPriors
 from calib.bid.modes import climb, covariance_at
 from calib.bid.nuts import sample_with_pymc
 from calib.bid.posterior import Posterior
 from calib.bid.reliability import domain_reliability, entire_reliability
-from calib.bid.sampler import CHAINS, Effort, Sampler, sample
+from calib.bid.sampler import Effort, Sampler, sample
 from calib.progress import Progress, silent
 
 # A pooled fit that falls short needs more draws; an independent one needs small steps through its long tails.
-EFFORTS = (Effort(150, 600, 0.9), Effort(300, 2500, 0.9), Effort(1000, 5000, 0.97, 1.5))
-INDEPENDENT_EFFORTS = (Effort(150, 600, 0.9), Effort(500, 1500, 0.96, 1.5), Effort(1000, 4000, 0.99, 2))
+# Sixteen chains cost little more than eight, but R-hat needs long ones where they mix slowly.
+EFFORTS = (Effort(150, 400, 0.9), Effort(300, 1250, 0.9), Effort(1000, 5000, 0.97, 1.5, chains=8))
+INDEPENDENT_EFFORTS = (
+    Effort(150, 400, 0.9),
+    Effort(500, 750, 0.96, 1.5),
+    Effort(1000, 4000, 0.99, 2, chains=8),
+)
 FARTHEST_START = 2.0
 
 
@@ -65,13 +69,13 @@ def fit_participants(
 ) -> Draws:
     (mode,) = posterior_modes(posterior, [prior], best_fit)
     covariance = covariance_at(posterior.density([prior] * len(mode)), mode)
-    density = posterior.density([prior] * CHAINS)
     efforts = efforts or (EFFORTS if prior.pooled else INDEPENDENT_EFFORTS)
     for attempt, effort in enumerate(efforts, 1):
         report = partial(progress, stage if attempt == 1 else f"{stage}, attempt {attempt}")
         if sampler == "nuts":
             positions, divergences = sample_with_pymc(posterior, prior, mode, effort, rng, report)
         else:
+            density = posterior.density([prior] * effort.chains)
             positions, divergences = sample(density, mode, covariance, effort, rng, report)
         draws = _read(posterior, prior, positions, mode, divergences, attempt)
         if draws.convergence.ample:
@@ -106,9 +110,7 @@ def _unpooled(posterior: Posterior, prior: ItemPriors, positions: Floats, g: Flo
 
     That is its posterior given that it is one, so good neighbours cannot hide a useless or backward item.
     """
-    at = posterior.split(positions.T)
-    alike, stray = components(posterior.inputs([prior])[0], at.level, at.log_spread, posterior.membership)
-    totals = expit(logit(STRAY_CHANCE) + log_normal(at.g, *stray) - log_normal(at.g, *alike)).cumsum(axis=1)
+    totals = posterior.stray_chances(prior, positions.T).cumsum(axis=1)
     evenly = (np.arange(len(g)) + 0.5) / len(g)
     chosen = np.column_stack([np.searchsorted(total, evenly * total[-1]) for total in totals])
     return np.take_along_axis(g, chosen, axis=0)

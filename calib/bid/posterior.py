@@ -1,17 +1,17 @@
-"""The compiled model bound to one data set, and the meaning of its parameters."""
+"""The participant stage's log density for one data set, and the meaning of its parameters."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from calib.arrays import Floats, Ints
-from calib.bid.answers import AnswerPatterns, reduce_answers
-from calib.bid.compiled import compiled_density
+from calib.bid.answers import AnswerPatterns, membership_of, reduce_answers
 from calib.bid.item_priors import LOG_SPREAD, ItemPriors
+from calib.bid.likelihood import Likelihood
 from calib.bid.modes import Density
-from calib.bid.vine import Vine, correlation_matrices, vine_of
+from calib.bid.prior_density import PooledDensity, independent_density
+from calib.bid.vine import Correlations, vine_of
 
 
 class Variables(NamedTuple):
@@ -26,30 +26,54 @@ class Variables(NamedTuple):
 
 class Posterior:
     def __init__(self, standardised: Floats, domain_of: Ints) -> None:
-        self.answers = reduce_answers(standardised, domain_of)
-        self.membership = self.answers.membership
+        self.answers = reduce_answers(standardised)
+        self.domain_of, self.membership = domain_of, membership_of(domain_of)
         self.participants = len(standardised)
         self.domains, self.items = self.membership.shape
         self.vine = vine_of(self.domains)
         self.pairs = len(self.vine.shapes)
-        self._compiled = compiled_density()
 
     def density(self, priors: Sequence[ItemPriors], *, likelihood_only: bool = False) -> Density:
         """The log density of as many columns as there are priors, which are all pooled or all not."""
-        prior, answers, vine = self.inputs(priors)
-        fixed = np.array(float(not likelihood_only)), *prior, *answers, *vine
+        prior, likelihood = _side_by_side(priors), Likelihood(self.answers_under(priors[0]), self.domain_of)
+        pooled = PooledDensity(prior, self.membership) if prior.pooled else None
 
         def evaluate(position: Floats) -> tuple[Floats, Floats]:
-            return self._compiled(*self.split(np.ascontiguousarray(position)), *fixed)
+            at, slope = self.split(position), np.zeros(position.shape)
+            by = self.split(slope)
+            vine = Correlations(at.partials, self.vine) if self.pairs else None
+            height, by.g[:], by_log_scale, by_matrix = likelihood(
+                at.g, at.log_scale if pooled else 0.0, vine.matrices if vine else None
+            )
+            if pooled:
+                by.log_scale[:] = by_log_scale
+            if vine and by_matrix is not None:
+                by.partials[:] = vine.by_log_odds(by_matrix)
+            if likelihood_only:
+                return height, slope
+            if pooled:
+                items, by.level[:], by.log_spread[:], by_g, _ = pooled(at.level, at.log_spread, at.g)
+            else:
+                items, by_g = independent_density(prior, at.g)
+            by.g[:] += by_g
+            if vine:
+                pairs, by_partials = vine.log_prior()
+                height += pairs
+                by.partials[:] += by_partials
+            return height + items, slope
 
         return evaluate
 
-    def inputs(self, priors: Sequence[ItemPriors]) -> tuple[ItemPriors, AnswerPatterns, Vine]:
-        """What `model.participant_model` takes."""
-        # The items' means use up one person, which matters once their SDs are estimated.
-        kept = 1 - priors[0].pooled / self.participants
-        answers = self.answers._replace(people=kept * self.answers.people, counts=kept * self.answers.counts)
-        return ItemPriors(*map(np.column_stack, zip(*priors, strict=True))), answers, self.vine
+    def answers_under(self, prior: ItemPriors) -> AnswerPatterns:
+        """The items' means use up one person, which matters once their SDs are estimated."""
+        return self.answers._replace(people=(1 - prior.pooled / self.participants) * self.answers.people)
+
+    def stray_chances(self, prior: ItemPriors, columns: Floats) -> Floats:
+        """Items by columns. Independent items have no strays, so every column counts the same."""
+        at = self.split(columns)
+        if not prior.pooled:
+            return np.ones(at.g.shape)
+        return PooledDensity(_side_by_side([prior]), self.membership)(at.level, at.log_spread, at.g)[-1]
 
     def split(self, columns: Floats) -> Variables:
         levels = self.domains if len(columns) > self.pairs + self.items else 0
@@ -76,8 +100,12 @@ class Posterior:
         or until they point the way of the g in `facing`.
         """
         variables = self.split(positions.T)
-        g, shares = variables.g.T, expit(variables.partials).clip(1e-12, 1 - 1e-12)
-        correlations = correlation_matrices(shares, self.vine, self.domains).transpose(2, 0, 1)
+        g, vine = variables.g.T, Correlations(variables.partials, self.vine)
+        correlations = vine.matrices.transpose(2, 0, 1)
         lean = np.tanh(g) * (1 if facing is None else np.tanh(facing)) @ self.membership.T
         signs = np.where(lean < 0, -1.0, 1.0)
         return g * (signs @ self.membership), correlations * signs[:, :, None] * signs[:, None, :]
+
+
+def _side_by_side(priors: Sequence[ItemPriors]) -> ItemPriors:
+    return ItemPriors(*map(np.column_stack, zip(*priors, strict=True)))

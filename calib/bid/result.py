@@ -125,7 +125,9 @@ class Fits:
         """Its Monte-Carlo error, from the spread between chains. It grows with the participants."""
         if self.other_cuts is None:
             return None
-        alone, joined = (fit.draws.entire_reliability.var(axis=1) for fit in (self.data_only, self.main))
+        draws = [fit.draws.entire_reliability for fit in (self.data_only, self.main)]
+        fewest = min(map(len, draws))  # a last attempt has half the chains
+        alone, joined = (chains.reshape(fewest, -1).var(axis=1) for chains in draws)
         return float(self.participants * (alone / joined).std(ddof=1) / np.sqrt(len(alone)))
 
 

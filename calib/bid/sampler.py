@@ -1,4 +1,4 @@
-"""Hamiltonian Monte Carlo that moves all chains with one call of the compiled model.
+"""Hamiltonian Monte Carlo that moves all chains with one call of the density.
 
 PyMC's own NUTS spends far longer in Python than this model takes to evaluate. Here the chains share a
 dense metric and a step size, learnt in warm-up and then frozen, and the path's length is drawn at random.
@@ -15,7 +15,6 @@ from calib.bid.modes import Density
 
 Sampler = Literal["hmc", "nuts"]  # this one, or PyMC's
 
-CHAINS = 8
 WINDOWS = (0.15, 0.25, 0.4, 0.2)  # shares of the warm-up; the metric is renewed between them
 PATH_LENGTH = (1.1, 2.5)  # near a quarter orbit, after which a normal posterior has forgotten its start
 MOST_LEAPS = 100
@@ -29,6 +28,7 @@ class Effort:
     draws: int  # per chain
     acceptance: float
     stretch: float = 1.0  # longer paths cross long tails
+    chains: int = 16
 
 
 def sample(
@@ -40,14 +40,14 @@ def sample(
     report: Callable[[int, int], None],
 ) -> tuple[Floats, int]:
     """Draws (chains by draws by parameters) and the number of divergent transitions among them."""
-    chains = _Chains(density, mode, covariance, effort.stretch, rng)
+    chains = _Chains(density, mode, covariance, effort, rng)
     with np.errstate(over="ignore", invalid="ignore"):  # a path that blows up is rejected and counted
         for window, share in enumerate(WINDOWS, 1):
             visited = chains.tune(round(share * effort.warm_up), effort.acceptance)
             if window < len(WINDOWS):
                 covariance = _blend(covariance, visited)
                 chains.scale = np.linalg.cholesky(covariance)
-        draws, divergences = np.empty((CHAINS, effort.draws, len(mode))), 0
+        draws, divergences = np.empty((effort.chains, effort.draws, len(mode))), 0
         for draw in range(effort.draws):
             if draw % REPORT_EVERY == 0:
                 report(draw, effort.draws)
@@ -59,12 +59,12 @@ def sample(
 
 class _Chains:
     def __init__(
-        self, density: Density, mode: Floats, covariance: Floats, stretch: float, rng: np.random.Generator
+        self, density: Density, mode: Floats, covariance: Floats, effort: Effort, rng: np.random.Generator
     ) -> None:
-        self.density, self.stretch, self.rng = density, stretch, rng
+        self.density, self.stretch, self.rng = density, effort.stretch, rng
         self.scale = np.linalg.cholesky(covariance)
         self.step = len(mode) ** -0.25
-        self.position = mode[:, None] + self.scale @ rng.standard_normal((len(mode), CHAINS))
+        self.position = mode[:, None] + self.scale @ rng.standard_normal((len(mode), effort.chains))
         self.height, self.slope = density(self.position)
 
     def move(self) -> Floats:
@@ -81,7 +81,7 @@ class _Chains:
             momentum += push
         error = self.height - height + ((momentum - push / 2) ** 2 - first**2).sum(axis=0) / 2
         error[~np.isfinite(error)] = np.inf
-        accepted = error < self.rng.standard_exponential(CHAINS)
+        accepted = error < self.rng.standard_exponential(len(error))
         self.position = np.where(accepted, position, self.position)
         self.height = np.where(accepted, height, self.height)
         self.slope = np.where(accepted, slope, self.slope)

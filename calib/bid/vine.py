@@ -1,6 +1,7 @@
 """Correlation matrices built from partial correlations (Lewandowski, Kurowicka & Joe 2009)."""
 
-from typing import Any, NamedTuple
+from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +28,24 @@ def vine_of(domains: int) -> Vine:
     )
 
 
-def correlation_matrices(shares: Any, vine: Vine, domains: Any, xp: Any = np) -> Any:
-    """Pairs by copies of (partial + 1) / 2 give domains by domains by copies. `xp` is NumPy or PyTensor."""
-    partials = xp.dot(vine.own_cell, 2 * shares - 1) + vine.diagonal[:, None]
-    unexplained = xp.exp(xp.dot(vine.later_in_row, xp.log(4 * shares * (1 - shares))) / 2)
-    cholesky = (partials * unexplained).reshape((domains, domains, shares.shape[1]))
-    return (cholesky[:, None] * cholesky[None]).sum(axis=2)
+class Correlations:
+    """From pairs by copies of the log-odds of each share, (partial + 1) / 2."""
+
+    def __init__(self, log_odds: Floats, vine: Vine) -> None:
+        self.vine, self.partials = vine, np.tanh(log_odds / 2)
+        self.log_rest = -2 * np.log(np.cosh(log_odds / 2))  # of 1 − partial²
+        self.unexplained = np.exp(vine.later_in_row @ self.log_rest / 2)
+        self.cells = (vine.own_cell @ self.partials + vine.diagonal[:, None]) * self.unexplained
+        domains = isqrt(len(self.cells))
+        self.cholesky = self.cells.reshape(domains, domains, -1)
+        self.matrices: Floats = np.einsum("ikc,jkc->ijc", self.cholesky, self.cholesky)
+
+    def log_prior(self) -> tuple[Floats, Floats]:
+        """Less its constant, and its gradient in the log-odds."""
+        return self.vine.shapes @ self.log_rest, -self.vine.shapes[:, None] * self.partials
+
+    def by_log_odds(self, by_matrix: Floats) -> Floats:
+        """The chain rule, from a symmetric gradient in the matrices."""
+        by_cell = np.einsum("ijc,jkc->ikc", by_matrix, self.cholesky).reshape(self.cells.shape)
+        own = self.vine.own_cell.T @ (by_cell * self.unexplained)
+        return own * np.exp(self.log_rest) - self.vine.later_in_row.T @ (by_cell * self.cells) * self.partials

@@ -1,7 +1,5 @@
 """`calib bid` and `calib simulate bid`."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -36,8 +34,6 @@ def bid(
     as_json: AsJson = False,
 ) -> None:
     """Reliability and item advice from experts and a small sample."""
-    # Searching PyTensor's and Numba's objects for garbage at exit would take longer than sampling.
-    atexit.register(gc.freeze)
     from calib.analyses.bid.job import assess_instrument
     from calib.analyses.bid.summary import BidSummary
     from calib.analyses.bid.tables import summary_table

@@ -1,7 +1,6 @@
 """The app on waitress, on this computer alone."""
 
 import logging
-import os
 import secrets
 import socket
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from waitress.server import create_server
 from calib.errors import InputError
 from calib.web.app import MOST_UPLOAD_BYTES, create_app
 from calib.web.passes import Passes, secret_path
-from calib.workspace.analyses import compile_instrument_model
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8737
 
@@ -46,13 +44,10 @@ class Server:
     def run(self) -> None:
         """Serve until Ctrl+C."""
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
-        jobs = self.app.extensions["calib"].jobs
         try:
-            if os.environ.get("CALIB_COMPILE_AHEAD") != "0":
-                jobs.start_unhurried(compile_instrument_model)
             self._waitress.run()
         finally:
-            jobs.close()
+            self.app.extensions["calib"].jobs.close()
 
 
 def _listen(ports: list[int]) -> socket.socket:

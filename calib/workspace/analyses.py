@@ -184,10 +184,3 @@ def _write_reports(analysis: Analysis, arguments: Mapping[str, Any], progress: P
     analysis.record.notes = write_report(folder, REPORT, parts.page(result)).notes
     analysis.save()
     write_whole(folder / SECTION, parts.section(result))
-
-
-def compile_instrument_model(progress: Progress) -> None:
-    """Analysing the example leaves the machine code in the cache, where any later analysis finds it."""
-    kind = ANALYSES["bid"]
-    example: dict[str, Any] = {"responses": bundled("example_sessions") / "instrument" / "responses.csv"}
-    kind.parts().job(kind.options(**example), progress)

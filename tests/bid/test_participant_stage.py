@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from calib.bid import item_priors, participants, reliability
 from calib.bid.answers import standardise
@@ -11,7 +11,7 @@ from calib.bid.classical import fit_classical
 from calib.bid.convergence import Convergence, check_convergence
 from calib.bid.posterior import Posterior
 from calib.bid.sampler import Effort, sample
-from calib.bid.vine import correlation_matrices, vine_of
+from calib.bid.vine import Correlations, vine_of
 
 
 def answers(people, loadings, seed=0):
@@ -21,7 +21,7 @@ def answers(people, loadings, seed=0):
 
 
 @pytest.mark.parametrize("domains", [1, 2, 4])
-def test_the_compiled_model_is_the_normal_density_of_the_answers_given(domains):
+def test_the_density_is_the_normal_density_of_the_answers_given(domains):
     rng = np.random.default_rng(domains)
     values = answers(60, [0.6] * 12)
     values[:25][rng.random((25, 12)) < 0.2] = np.nan
@@ -31,7 +31,7 @@ def test_the_compiled_model_is_the_normal_density_of_the_answers_given(domains):
 
     def expected(position):
         shares, g = expit(position[: posterior.pairs]), position[posterior.pairs :]
-        correlations = correlation_matrices(shares[:, None], posterior.vine, domains)[..., 0]
+        correlations = Correlations(position[: posterior.pairs, None], posterior.vine).matrices[..., 0]
         implied = reliability.implied_correlations(np.tanh(g), correlations, posterior.membership)
         total = stats.norm.logpdf(g, 0.7, 0.2).sum()
         total += (posterior.vine.shapes * np.log(shares * (1 - shares))).sum()
@@ -69,7 +69,8 @@ def test_domain_correlations_are_uniform_over_matrices():
     """Under LKJ(1) in four dimensions every correlation has variance 1/5."""
     vine = vine_of(4)
     shares = np.random.default_rng(0).beta(vine.shapes, vine.shapes, (40_000, 6)).T
-    assert correlation_matrices(shares, vine, 4).var(axis=2) == pytest.approx((1 - np.eye(4)) / 5, abs=0.005)
+    matrices = Correlations(logit(shares), vine).matrices
+    assert matrices.var(axis=2) == pytest.approx((1 - np.eye(4)) / 5, abs=0.005)
 
 
 def test_draws_match_a_brute_force_integral():

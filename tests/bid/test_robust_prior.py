@@ -9,6 +9,7 @@ from calib.bid.answers import standardise
 from calib.bid.development import Instrument, develop
 from calib.bid.participants import fit_participants
 from calib.bid.posterior import Posterior
+from calib.bid.sampler import Effort
 from scripts.measure_bid_reliability import study
 
 
@@ -60,7 +61,8 @@ def test_draws_match_draws_from_the_prior_weighted_by_the_likelihood(view):
         if view
         else item_priors.without_experts(membership, "robust")
     )
-    draws = fit_participants(posterior, prior, np.ones(3), rng)
+    # An item is seldom a stray, so its own estimate needs many draws to be this exact.
+    draws = fit_participants(posterior, prior, np.ones(3), rng, efforts=[Effort(300, 1500, 0.9, chains=64)])
     assert draws.convergence.reliable
     assert (draws.rho**2).mean(axis=(0, 1)) == pytest.approx(np.average(rho**2, 0, weights), abs=0.01)
     assert draws.entire_reliability.mean() == pytest.approx(np.average(entire, 0, weights), abs=0.01)

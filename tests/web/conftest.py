@@ -16,7 +16,7 @@ KEEP_FOCUS = {
     "browser.download.alwaysOpenPanel": False,
     "focusmanager.testmode": True,
 }
-PATIENCE = 90_000  # milliseconds; a sampler may have to be compiled
+PATIENCE = 90_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 

@@ -5,9 +5,7 @@ import psutil
 import pytest
 
 from calib.errors import InputError
-from calib.web import server
 from calib.web.jobs import UNEXPECTED, Jobs
-from calib.workspace.analyses import compile_instrument_model
 
 
 def process_id(progress):
@@ -79,19 +77,3 @@ def test_a_process_that_dies_is_replaced(jobs):
     idle.kill()
     until(lambda: not idle.is_running() or (idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() < 2))
     assert outcome(jobs, process_id) != idle.pid
-
-
-def test_an_unhurried_job_leaves_no_process_behind(jobs):
-    jobs.start_unhurried(process_id)
-    until(lambda: not jobs.get(process_id).running)
-    assert not psutil.pid_exists(jobs.get(process_id).outcome)
-
-
-def test_the_server_compiles_ahead(root, monkeypatch):
-    started = []
-    monkeypatch.delenv("CALIB_COMPILE_AHEAD")
-    monkeypatch.setattr(Jobs, "start_unhurried", lambda _, work: started.append(work))
-    served = server.Server(root, print, 0)
-    monkeypatch.setattr(served._waitress, "run", served._waitress.close)
-    served.run()
-    assert started == [compile_instrument_model]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from calib.errors import InputError
-from calib.web.jobs.workers import BEHIND_EVERYTHING, Worker
+from calib.web.jobs.workers import Worker
 
 GRACE_SECONDS = 1.5  # for a cancelled job to tidy up before it is killed
 MOST_IDLE = 2  # workers, which hold some hundreds of megabytes each
@@ -90,10 +90,6 @@ class Jobs:
             if not (earlier and earlier.running and earlier.tag == tag):
                 self.cancel(key)
                 self._jobs[key] = Job(self._worker(), self._keep, work, *arguments, tag=tag)
-
-    def start_unhurried(self, work: Callable[..., Any]) -> None:
-        """A job that takes only the processor time that nothing else wants."""
-        self._jobs[work] = Job(Worker(BEHIND_EVERYTHING), Worker.close, work)
 
     def cancel(self, key: Hashable) -> None:
         if job := self._jobs.get(key):

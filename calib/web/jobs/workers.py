@@ -15,7 +15,6 @@ import psutil
 from calib.errors import InputError
 
 BEHIND_PAGES = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
-BEHIND_EVERYTHING = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 
 class _Cancelled(BaseException):
@@ -28,7 +27,7 @@ class Worker:
     None, sent meanwhile, asks it to stop. After that it is fit only to be ended.
     """
 
-    def __init__(self, priority: int = BEHIND_PAGES) -> None:
+    def __init__(self) -> None:
         spawn = multiprocessing.get_context("spawn")  # as on Windows; forking a threaded server is unsafe
         self.pipe, theirs = spawn.Pipe()
         self._child = spawn.Process(target=_serve, args=(theirs,))
@@ -36,7 +35,7 @@ class Worker:
         theirs.close()
         self._process = psutil.Process(self._child.pid)
         with suppress(psutil.Error):
-            self._process.nice(priority)
+            self._process.nice(BEHIND_PAGES)
         atexit.register(self.kill)  # or Python would wait for it
 
     @property

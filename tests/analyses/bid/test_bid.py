@@ -1,9 +1,6 @@
 """Reference values: shared/reference/bid (an independent Metropolis sampler, lavaan and psych)."""
 
 import json
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -241,20 +238,6 @@ def test_progress_can_cancel_the_sampling():
 
     with pytest.raises(KeyboardInterrupt):
         develop_instrument(answers(), progress=cancel)
-
-
-def test_a_new_process_with_no_compiler_reuses_the_compiled_model(examples):
-    path = examples / "instrument" / "responses.csv"
-    expected = develop_instrument(path).fits.main.reliability.mean
-    script = (
-        "import sys; from calib import develop_instrument;"
-        "print(develop_instrument(sys.argv[1]).fits.main.reliability.mean, 'pymc' in sys.modules)"
-    )
-    bare = os.environ | {"PATH": str(Path(sys.executable).parent)}
-    done = subprocess.run([sys.executable, "-c", script, path], env=bare, capture_output=True, text=True)
-    assert done.stderr == ""
-    mean, imported = done.stdout.split()
-    assert (float(mean), imported) == (pytest.approx(expected, abs=0.005), "False")
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
