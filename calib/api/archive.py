@@ -136,7 +136,9 @@ def _verifier(signer: keys.Signers, documents: Sequence[Path | str]) -> Callable
             found.notes.append("The archive was signed with this computer's own key.")
         with contextlib.suppress(InputError):  # a damaged register says nothing against the archive
             if found.seal and (later := store.successors(found.seal.log_head)):
-                found.notes.append(f"Your register shows that it is superseded, by {listing(later)}.")
+                found = found.superseded_by(
+                    f"Your register shows that it is superseded, by {listing(later)}."
+                )
             if found.seal and documents:
                 return found.knowing(store.withdrawals({old.sha256 for old in found.seal.supersedes}))
         return found

@@ -11,7 +11,7 @@ from calib.archive import keys
 from calib.archive.batch import archive_paths
 from calib.archive.register import store
 from calib.archive.register.importing import Imported, import_archive
-from calib.archive.register.qualified import Qualification, qualifications, renewed, statement
+from calib.archive.register.qualified import Qualification, once_per_name, qualifications, renewed, statement
 from calib.archive.register.report import CertificateRecord, PersonRecord, Status, register_tabs
 from calib.archive.register.search import (
     among,
@@ -98,18 +98,20 @@ def find_qualified(
 
     `group` is the roster's group at their latest sitting. `expiring` keeps those whose last certificate ends
     within that many days. Only a roster ID links sessions, unless `same_name` vouches for equal names.
+    Without either, a name still has one entry, whose notes give its other certificates.
     """
     today = today or datetime.date.today()
     people = list(registered_people(today, same_name))
     attempts = [one for person in people for one in person.attempts]
     indices = among(index, (one.index for one in attempts), "index")
     groups = among(group, (one.group for one in attempts), "group")
-    return [
+    wanted = [
         one
         for one in qualifications(people, today)
         if one.index in indices and one.group in groups
         if expiring is None or _ends(one.until, today, expiring)
     ]
+    return once_per_name(wanted)  # last, so that a namesake's new certificate hides nobody who is due
 
 
 def statement_page(

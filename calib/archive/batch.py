@@ -113,8 +113,9 @@ def _among(one: Verification, others: Sequence[Verification]) -> Verification:
     if not (later := sorted(_successors(one, others), key=lambda pair: pair[0])):
         return one
     latest = later[-1][1]
-    notes = [*one.notes, f"It is superseded by {Path(latest.file).name}."]
-    return replace(one, notes=notes).knowing(latest.withdrawals)
+    return one.superseded_by(f"The session was sealed again, as {Path(latest.file).name}.").knowing(
+        latest.withdrawals
+    )
 
 
 def _successors(one: Verification, others: Sequence[Verification]) -> Iterator[tuple[int, Verification]]:

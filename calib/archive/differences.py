@@ -1,43 +1,18 @@
-"""Where two JSON documents differ."""
+"""How what was sealed differs from what is worked out again, in words."""
 
 import json
-import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from calib.session.record.values import ABSENT, Difference
 from calib.wording import listing
 
-ABSENT = object()
 LONGEST_SHOWN, MOST_FIGURES = 60, 3
-OUTCOMES = ("verdict", "certificate_code", "certificate_expires")
-
-
-class Difference(NamedTuple):
-    path: tuple[str | int, ...]
-    sealed: Any
-    expected: Any
-
-
-def differences(
-    sealed: Any, expected: Any, tolerance: float, path: tuple[str | int, ...] = ()
-) -> Iterator[Difference]:
-    """Figures may differ by `tolerance`, absolutely or relatively. A key that is lacking is ABSENT."""
-    if sealed == expected:
-        return
-    if isinstance(sealed, dict) and isinstance(expected, dict):
-        for key in expected | sealed:
-            yield from differences(
-                sealed.get(key, ABSENT), expected.get(key, ABSENT), tolerance, (*path, key)
-            )
-    elif isinstance(sealed, list) and isinstance(expected, list) and len(sealed) == len(expected):
-        for at, pair in enumerate(zip(sealed, expected, strict=True)):
-            yield from differences(pair[0], pair[1], tolerance, (*path, at))
-    elif not (
-        isinstance(sealed, float)
-        and isinstance(expected, float)
-        and math.isclose(sealed, expected, rel_tol=tolerance, abs_tol=tolerance)
-    ):
-        yield Difference(path, sealed, expected)
+OUTCOMES = {
+    "verdict": "verdict",
+    "certificate_code": "the certificate's code",
+    "certificate_expires": "the certificate's last day",
+}
 
 
 def shown(value: Any) -> str:
@@ -61,7 +36,7 @@ def in_words(found: Sequence[tuple[str, Difference]]) -> Iterator[str]:
 
 
 def _subject(name: str, path: tuple[str | int, ...]) -> tuple[str, str]:
-    parts = [str(part) for part in path]
+    parts = [OUTCOMES.get(str(part), str(part)) for part in path]
     if parts[0] == "indices" and parts[1:]:
         return f"{name}, {parts[1]}", ".".join(parts[2:]) or "result"
     return name, ".".join(parts)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from calib.archive.contents import LOG, OUTPUT, RESULTS, RULES, SESSION, Contents, predecessors, versions
-from calib.archive.differences import ABSENT, Difference, differences, in_words
+from calib.archive.differences import in_words
 from calib.archive.misreadings import read_otherwise
 from calib.archive.rules import SealedRules
 from calib.archive.sealed_roles import first_release_roles, unread_files
@@ -17,6 +17,7 @@ from calib.errors import InputError
 from calib.files import sha256
 from calib.session.assessment import assess
 from calib.session.folder import TEMPLATES, Session, in_session, sheets_among
+from calib.session.record.values import ABSENT, Difference, differences
 from calib.session.results import Assessment
 from calib.session.rule.method import METHOD_VERSION
 from calib.session.settings import SETTINGS_FILE, Settings
@@ -158,8 +159,8 @@ def _results(contents: Contents, same_calib: bool) -> Iterator[Remark]:
 
 def _differences(sealed: Any, fresh: Any, same_calib: bool) -> list[Difference]:
     """A later calib may report more facts than the one that sealed, but not a verdict on another index."""
-    found = differences(sealed, fresh, TOLERANCE)
-    return [one for one in found if same_calib or one.sealed is not ABSENT or one.path[:-1] == ("indices",)]
+    found = differences(sealed, fresh, tolerance=TOLERANCE, in_lists=True, absent=ABSENT)
+    return [one for one in found if same_calib or one.old is not ABSENT or one.path[:-1] == ("indices",)]
 
 
 def _facts(findings: Any) -> list[str] | None:

@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import BaseModel, PrivateAttr
 
 from calib.archive.contents import RULES
-from calib.archive.differences import differences, shown
+from calib.archive.differences import shown
 from calib.errors import InputError
 from calib.session.folder import recorded_id
 from calib.session.indices import Index
 from calib.session.log import Log
+from calib.session.record.values import ABSENT, differences
 from calib.session.settings import SETTINGS_FILE, Settings, built_in_name, check_settings, parse_settings
 
 GIVEN_AT_RUN = ("date", "trainer")
@@ -59,7 +60,8 @@ class SealedRules(BaseModel):
         expected, written = SealedRules.of(settings.model_copy(update=named)), _as_written(toml)
         if self.declared != expected.declared:
             yield f"The sealed rules declare other indices than {SETTINGS_FILE} does.", True
-        for path, sealed, own in differences(self.resolved().model_dump(mode="json"), expected.settings, 0):
+        as_sealed = self.resolved().model_dump(mode="json")
+        for path, sealed, own in differences(as_sealed, expected.settings, in_lists=True, absent=ABSENT):
             key = ".".join(map(str, path))
             said = f"The sealed rules give {key} as {shown(sealed)}"
             if path[0] in GIVEN_AT_RUN and sealed is not None:

@@ -144,7 +144,7 @@ class DocumentCheck:
             word, tone = "sealed", "good"
             summary = f"{self.file} is, byte for byte, the archive's {self.sealed_as}."
         if gone := self.withdrawn:
-            said = f"Certificate {self.code} of {gone.holder} is {gone.status}. {gone.reason.rstrip('.')}."
+            said = f"This is certificate {self.code} of {gone.holder}. {gone.reason.rstrip('.')}."
             return Check("Document", gone.status, "bad", f"{said} {summary}")
         later = (
             f"Certificate {self.code} stood when this was sealed. Only a later archive can show a revocation."
@@ -165,6 +165,11 @@ class Verification:
     notes: list[str] = field(default_factory=list)
     edits: Sequence[str] = ()  # each cell or setting that is not as the history has it
     withdrawals: Mapping[str, Withdrawal] = field(default_factory=dict)  # in the sealed log, by code
+    superseded: bool = False
+
+    def superseded_by(self, note: str) -> "Verification":
+        """The register and a later archive may both tell of it, and once is enough."""
+        return self if self.superseded else replace(self, notes=[*self.notes, note], superseded=True)
 
     def knowing(self, withdrawals: Mapping[str, Withdrawal]) -> "Verification":
         """With each document marked whose certificate is among these."""
@@ -219,7 +224,8 @@ class Verification:
     @property
     def line(self) -> str:
         """All that matters, for a list of archives."""
-        faults = [f"{check.title}: {check.word}." for check in self.checks if check.tone == "bad"]
+        standing = replace(self, documents=[one for one in self.documents if not one.withdrawn])
+        faults = [f"{check.title}: {check.word}." for check in standing.checks if check.tone == "bad"]
         held = [f"It holds {document.file}." for document in self.documents if document.sealed_as]
         return " ".join([self.headline, *dict.fromkeys(faults), *self.edits[:1], *held, *self.notes])
 

@@ -107,3 +107,13 @@ def test_a_changed_setting_is_shown(sealed, forged):
     name = "data/session/session.toml"
     [said] = forged(sealed.files | {name: sealed.files[name].replace(b"= 24", b"= 60")}).edits
     assert "was “valid_months = 24”, and is now “valid_months = 60”" in said
+
+
+def test_a_later_archive_and_a_withdrawal_are_each_told_once(revoked):
+    def line():
+        found = calib.verify_archives(revoked.archives, signer=revoked.key, documents=[revoked.pdf])
+        return found.archives[0].line
+
+    assert (line().count("2.zip"), line().count(" revoked.")) == (1, 1)
+    calib.import_archives(revoked.archives, signer=revoked.key)
+    assert (line().count("2.zip"), line().count("superseded")) == (1, 1)

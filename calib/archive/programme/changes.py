@@ -1,11 +1,12 @@
 """How the rules and the standard changed from course to course."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from calib.archive.programme.courses import HeldCourse, Marked
 from calib.session.indices import Index
+from calib.session.record.values import differences
 
 ONLY_WORDS = {"title", "aliases", "advice", "notes", "unit"}  # no verdict rests on these
 # Case 1 of a practice set is not case 1 of the test. Most cases of one set keep their standard.
@@ -59,7 +60,7 @@ def follow(courses: Sequence[HeldCourse]) -> tuple[list[CaseSet], list[ChangeBet
             earlier = last_test.get(name, course)
             changes += (
                 ChangeBetween(name, None, *change, earlier.name, course.name)
-                for change in _differing(_settings(earlier.rules[name]), _settings(rule))
+                for change in _differing(earlier.rules[name], rule)
             )
             last_test[name] = course
         for name, marked in course.marked.items():
@@ -78,16 +79,7 @@ def follow(courses: Sequence[HeldCourse]) -> tuple[list[CaseSet], list[ChangeBet
     return sets, changes
 
 
-def _settings(index: Index) -> dict[str, Any]:
-    return index.model_dump(mode="json")
-
-
-def _differing(
-    old: Mapping[str, Any], new: Mapping[str, Any], path: str = ""
-) -> Iterator[tuple[str, Any, Any]]:
-    for key in (key for key in {**old, **new} if key not in ONLY_WORDS):
-        was, now = old.get(key), new.get(key)
-        if isinstance(was, dict) and isinstance(now, dict):
-            yield from _differing(was, now, f"{path}{key}.")
-        elif was != now:
-            yield path + key, was, now
+def _differing(old: Index, new: Index) -> Iterator[tuple[str, Any, Any]]:
+    for path, was, now in differences(old.model_dump(mode="json"), new.model_dump(mode="json")):
+        if ONLY_WORDS.isdisjoint(path):
+            yield ".".join(path), was, now

@@ -156,7 +156,8 @@ class ProgrammeView:
         rows = [
             [
                 f"{course.name}, entry {entry.number}",
-                "; ".join([entry.summary, *entry.details[:5]]) + " (since withdrawn)" * withdrawn,
+                "; ".join([entry.summary, *[one for one in entry.details if one not in entry.summary][:5]])
+                + " (since withdrawn)" * withdrawn,
                 entry.by or "Not signed",
                 entry.reason or "",
             ]

@@ -3,7 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from calib.archive.register.report import Attempt, CertificateRecord, PersonRecord
@@ -11,7 +11,7 @@ from calib.archive.register.search import names_of
 from calib.report.pages import render
 from calib.sheets.cells import name_key
 from calib.strict_json import plain
-from calib.wording import long_date
+from calib.wording import listing, long_date
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,27 @@ def qualifications(people: Iterable[PersonRecord], today: datetime.date) -> list
         ]
         found += qualifications_of(person, today, namesakes)
     return sorted(found, key=lambda one: (name_key(one.name), one.id or "", one.index))
+
+
+def once_per_name(found: Sequence[Qualification]) -> list[Qualification]:
+    """Without roster IDs, a name's certificates for an index share a line, which names them all."""
+    lines = defaultdict(list)
+    for one in found:
+        lines[name_key(one.name), one.index, one.id].append(one)
+    return [_together(own) for own in lines.values()]
+
+
+def _together(own: Sequence[Qualification]) -> Qualification:
+    *others, best = sorted(
+        own, key=lambda one: (one.until or datetime.date.max, one.date or datetime.date.min)
+    )
+    if not others:
+        return best
+    held = listing(f"{one.code} from {_occasion(one)}" for one in others)
+    note = (
+        f"The name also holds {held}. With no roster ID, calib cannot tell whether that is the same person."
+    )
+    return replace(best, notes=[*best.notes, note])
 
 
 def qualifications_of(
@@ -102,7 +123,7 @@ def _about_namesakes(
     ]
 
 
-def _occasion(attempt: Attempt) -> str:
+def _occasion(attempt: Attempt | Qualification) -> str:
     return f'"{attempt.session}"' + (f" on {long_date(attempt.date)}" if attempt.date else "")
 
 

@@ -101,3 +101,12 @@ def test_every_kind_of_released_session_can_be_reported(tmp_path):
 def test_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(calib.InputError, match="no session or archive"):
         calib.programme(tmp_path)
+
+
+def test_an_edit_is_told_once(tmp_path):
+    folder = course(tmp_path / "day", "2025-03-01")
+    calib.run(folder, pdf=False)
+    settings = folder / "session.toml"
+    settings.write_text("hours = 6\n" + settings.read_text())
+    calib.run(folder, pdf=False)
+    assert page(calib.programme(tmp_path)).count("hours: none → 6") == 1

@@ -124,3 +124,21 @@ def test_a_register_of_the_first_format_answers_too_and_is_completed_by_importin
     [outcome] = calib.import_archives(formats / "archive-1.zip", signer=formats / "archive-1.pub")
     assert outcome.status == "known"
     assert calib.find_qualified(today=certificate.date) == before
+
+
+def test_without_ids_a_name_is_listed_once_and_says_what_else_it_holds(tmp_path):
+    for date in ("2027-06-01", "2028-01-10"):
+        run_and_seal(day(tmp_path, date, [("Hal", "", "", "", GOOD)]), tmp_path / f"{date}.zip")
+    earlier, later = calib.find_certificates(person="Hal")
+
+    def hal(**options):
+        found = calib.find_qualified(today=datetime.date(2028, 5, 20), **options)
+        return [one for one in found if one.name == "Hal"]
+
+    [line] = hal()
+    assert (line.code, line.until) == (later.code, datetime.date(2029, 1, 10))
+    [note] = line.notes
+    assert f'{earlier.code} from "Day" on 1 June 2027' in note
+    assert [one.code for one in hal(expiring=30)] == [earlier.code]  # he may be someone else
+    assert hal(expiring=30, same_name=True) == []
+    assert [one.notes for one in hal(same_name=True)] == [[]]
