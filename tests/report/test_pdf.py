@@ -78,6 +78,8 @@ def test_a_page_can_read_no_file(tmp_path):
     (tmp_path / "secret.css").write_text("p::after { content: 'secret' }")
     [page] = pages(f'<link rel="stylesheet" href="{(tmp_path / "secret.css").as_uri()}"><p>open</p>')
     assert page.extract_text() == "open"
+    [page] = pages(f'<style>@import "{(tmp_path / "secret.css").as_uri()}";</style></head><p>open</p>')
+    assert page.extract_text() == "open"
 
 
 def test_pages_ask_for_nothing_outside_themselves(tmp_path):

@@ -1,15 +1,19 @@
 """Tagged PDF/A-2a through WeasyPrint. Importing this raises OSError where the system has no Pango."""
 
 import contextlib
+import functools
 import gc
 import logging
 import os
 import platform
+import re
 import sys
+from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from typing import Any
 
 from calib.report.pdf.forms import FORM, CannotCopyError, Pile
+from calib.report.pdf.objects import spell_out
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
 
 if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
@@ -23,6 +27,9 @@ with contextlib.redirect_stdout(None):  # without Pango it prints advice, which 
 # PDF/A forbids asking a viewer to smooth a picture.
 STYLE = font_faces(lambda name: TYPEFACES[name][2].as_uri()) + "img { image-rendering: crisp-edges }"
 VARIANT = "pdf/a-2a"
+# Other at-rules, which a session's own templates may have, work only from inside their page.
+OWN_STYLE = re.compile(r"<style>((?:[^@<]++|@page|@media|@bottom)*)</style>(?=\s*</head>)")
+_only_data = weasyprint.URLFetcher(allowed_protocols=["data"])
 _fonts = FontConfiguration()
 _style = weasyprint.CSS(string=STYLE, font_config=_fonts)
 
@@ -45,10 +52,27 @@ def _written(html: str) -> bytes:
     if FORM.search(html):
         with contextlib.suppress(CannotCopyError):
             pile = Pile(html, _laid_out)
-            return bytes(pile.document.write_pdf(pdf_variant=VARIANT, finisher=pile.fill))
-    return bytes(_laid_out(html).write_pdf(pdf_variant=VARIANT))
+            return _as_pdf(pile.document, pile.fill, spell_out)
+    return _as_pdf(_laid_out(html), spell_out)
+
+
+def _as_pdf(document: Any, *last_steps: Callable[[Any], None]) -> bytes:
+    def finish(_document: Any, pdf: Any) -> None:
+        for step in last_steps:
+            step(pdf)
+
+    return bytes(document.write_pdf(pdf_variant=VARIANT, finisher=finish))
 
 
 def _laid_out(html: str) -> Any:
-    page = weasyprint.HTML(string=html, url_fetcher=weasyprint.URLFetcher(allowed_protocols=["data"]))
-    return page.render(pdf_variant=VARIANT, font_config=_fonts, stylesheets=[_style])
+    styles = [_style]
+    if (own := OWN_STYLE.search(html)) and html.count("<style") == 1:
+        html, styles = html.replace(own[0], ""), [_style, _parsed(own[1])]
+    page = weasyprint.HTML(string=html, url_fetcher=_only_data)
+    return page.render(pdf_variant=VARIANT, font_config=_fonts, stylesheets=styles)
+
+
+@functools.lru_cache(maxsize=8)
+def _parsed(style: str) -> Any:
+    """Everyone's report has the same style."""
+    return weasyprint.CSS(string=style, font_config=_fonts, url_fetcher=_only_data)
