@@ -13,6 +13,7 @@ MOST_STEPS = 1000
 LONGEST_STEP = 0.5
 FLAT = 1e-6  # gradient per participant
 NUDGE = 1e-5
+SHARPEST = NUDGE**-2  # a curvature that nudges cannot measure, as where two items all but coincide
 
 
 def climb(density: Density, start: Floats, participants: int) -> tuple[Floats, Floats]:
@@ -52,4 +53,4 @@ def covariance_at(density: Density, mode: Floats) -> Floats:
     nudges = NUDGE * np.eye(len(mode))
     curvature = (density(mode[:, None] - nudges)[1] - density(mode[:, None] + nudges)[1]) / (2 * NUDGE)
     values, vectors = np.linalg.eigh((curvature + curvature.T) / 2)
-    return vectors / np.maximum(values, 1) @ vectors.T
+    return vectors / values.clip(1, SHARPEST) @ vectors.T

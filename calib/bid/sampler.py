@@ -41,7 +41,7 @@ def sample(
 ) -> tuple[Floats, int]:
     """Draws (chains by draws by parameters) and the number of divergent transitions among them."""
     chains = _Chains(density, mode, covariance, effort, rng)
-    with np.errstate(over="ignore", invalid="ignore"):  # a path that blows up is rejected and counted
+    with np.errstate(all="ignore"):  # a path that blows up is rejected and counted
         for window, share in enumerate(WINDOWS, 1):
             visited = chains.tune(round(share * effort.warm_up), effort.acceptance)
             if window < len(WINDOWS):

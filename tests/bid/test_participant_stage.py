@@ -135,3 +135,13 @@ def test_a_poor_fit_is_retried_until_it_is_ample(monkeypatch):
     prior = item_priors.without_experts(posterior.membership, "robust")
     found = participants.fit_participants(posterior, prior, np.ones(6), np.random.default_rng(0)).convergence
     assert (found.attempts, found.ample) == (2, True)
+
+
+@pytest.mark.parametrize("domains", [1, 2])
+def test_items_that_all_but_coincide_make_the_fit_unreliable(domains):
+    values, domain_of = answers(40, [0.6] * 6), np.arange(6) % domains
+    values[:, 2] = values[:, 0] + 1e-7 * values[:, 2]
+    posterior, start = Posterior(standardise(values), domain_of), fit_classical(values, domain_of).position
+    prior, rng = item_priors.without_experts(posterior.membership, "robust"), np.random.default_rng(0)
+    draws = participants.fit_participants(posterior, prior, start, rng, efforts=[Effort(20, 20, 0.9)])
+    assert draws.convergence.divergences and not draws.convergence.reliable
