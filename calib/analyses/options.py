@@ -6,7 +6,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, MISSING, dataclass, field, fields, replace
 from typing import Annotated, Any, ClassVar, Literal, Self, dataclass_transform, get_args
 
 from calib.errors import InputError
@@ -78,7 +78,7 @@ class Options:
         model: Any = dataclass(cls, eq=False, repr=False)
         cls.described = {
             one.name: replace(get_args(one.type)[1], name=one.name, default=one.default)
-            for one in fields(model)
+            for one in sorted(fields(model), key=lambda one: one.kw_only is True)  # the shared ones last
         }
 
     @classmethod
@@ -127,20 +127,23 @@ def declared_columns(given: Sequence[str] | Mapping[str, str | Sequence[str]]) -
     return columns
 
 
+def declared_layouts(given: Sequence[str]) -> dict[str, str]:
+    """Each table's direction, from texts such as `responses=across`."""
+    layouts = {}
+    for text in [given] if isinstance(given, str) else given:
+        table, _, direction = (part.strip() for part in text.lower().partition("="))
+        if direction not in ("down", "across"):
+            problem = f'"{text}" does not say how a table runs.'
+            remedy = "Write its name, = and down or across."
+            raise InputError(problem, remedy, UseOption("layout", "responses=across"))
+        layouts[table] = direction
+    return layouts
+
+
 COLUMN_ROLES = ("case", "trainee", "score", "standard", "item", "round", "index", "group")
 ANSWERS = "A row per respondent: an ID, then a column per item."
 ABOVE_ZERO, FINITE = math.nextafter(0, 1), math.nextafter(math.inf, 0)
 
-Categories = Annotated[
-    Sequence[str | float],
-    Option(
-        "Answers in words",
-        "list",
-        "From lowest to highest, such as never, often, always.",
-        more=True,
-        setting="categories",
-    ),
-]
 Missing = Annotated[
     Sequence[str | float],
     Option(
@@ -165,17 +168,6 @@ Columns = Annotated[
         more=True,
         setting="columns",
         metavar="ROLE=HEADING",
-    ),
-]
-Keep = Annotated[
-    Sequence[str],
-    Option(
-        "Columns or rows to keep",
-        "repeated",
-        "Items, people or bins, whatever their numbers look like.",
-        more=True,
-        setting="keep",
-        metavar="HEADING",
     ),
 ]
 Hidden = Annotated[
@@ -223,3 +215,52 @@ Workers = Annotated[
     ),
 ]
 Dask = Annotated[str | None, Option("Dask scheduler to send the work to", metavar="ADDRESS", in_form=False)]
+
+
+class TableOptions(Options):
+    """How the tables of an analysis are to be read."""
+
+    _: KW_ONLY
+    ignore: Ignore = ()
+    keep: Annotated[
+        Sequence[str],
+        Option(
+            "Columns or rows to keep",
+            "repeated",
+            "Items, people or bins, whatever their numbers look like.",
+            more=True,
+            setting="keep",
+            metavar="HEADING",
+        ),
+    ] = ()
+    column: Columns = ()
+    hidden: Hidden = None
+    tab: Tabs = ()
+    layout: Annotated[
+        Sequence[str],
+        Option(
+            "Direction of a table",
+            "repeated",
+            "Such as responses=across, where each respondent has a column and not a row.",
+            more=True,
+            setting="layouts",
+            metavar="TABLE=down|across",
+        ),
+    ] = ()
+
+
+class AnswerOptions(TableOptions):
+    """The same, where one of the tables holds respondents' answers."""
+
+    _: KW_ONLY
+    categories: Annotated[
+        Sequence[str | float],
+        Option(
+            "Answers in words",
+            "list",
+            "From lowest to highest, such as never, often, always.",
+            more=True,
+            setting="categories",
+        ),
+    ] = ()
+    missing: Missing = ()

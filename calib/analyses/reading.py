@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
-from calib.analyses.options import declared_columns
+from calib.analyses.options import TableOptions, declared_columns, declared_layouts
 from calib.sheets.coding import texts
 from calib.sheets.declared import Declared
 
 
 @contextmanager
-def declarations(options: Any, checked: bool = False) -> Iterator[Declared]:
+def declarations(options: TableOptions, checked: bool = False) -> Iterator[Declared]:
     """Read every table in this block. A name that none has is then refused, unless `checked` already."""
-    columns = declared_columns(options.column)
+    columns, layouts = declared_columns(options.column), declared_layouts(options.layout)
     declared = Declared(
-        texts(options.ignore), texts(options.keep), columns, options.hidden, texts(options.tab)
+        texts(options.ignore), texts(options.keep), columns, options.hidden, texts(options.tab), layouts
     )
     yield declared
     if not checked:

@@ -32,6 +32,7 @@ def develop_instrument(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
     progress: Progress = silent,
 ) -> BidResult:
     """Join experts' 1 to 4 relevance ratings with participants' answers (Jiang et al. 2014). Either will do.

@@ -27,6 +27,7 @@ def adaptive_test(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
 ) -> AdaptiveResults:
     """Give each respondent the test, looking their answers up in `responses`.
 
@@ -50,6 +51,7 @@ def next_question(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
 ) -> LiveStep:
     """What to ask a new person next, and their score so far. Nothing is kept between calls.
 

@@ -28,6 +28,7 @@ def simulate_cat(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
     seed: int = 0,
     workers: int | None = None,
     dask: str | None = None,

@@ -25,6 +25,7 @@ def analyse_items(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
     starts: int = 20,
     bootstrap: int = 0,
     vlmr: bool = False,

@@ -36,6 +36,7 @@ def pool_priors(
     column: Sequence[str] | Mapping[str, str | Sequence[str]] = (),
     hidden: Literal["count", "skip"] | None = None,
     tab: Sequence[str] = (),
+    layout: Sequence[str] = (),
 ) -> PriorsResult:
     """Pool experts' priors as exact mixtures and update each with a result, as the SCUT paper does.
 

@@ -32,12 +32,14 @@ class _Stable(Strict):
     @model_serializer(mode="wrap")
     def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """So that a session which uses none of the later keys keeps its state."""
-        later = ("keep", "columns", "hidden", "tabs", *("ignore",) * isinstance(self, PriorsSettings))
+        later: tuple[str, ...] = ("keep", "columns", "hidden", "tabs", "layouts")
+        later += ("ignore",) * isinstance(self, PriorsSettings)
         return {key: value for key, value in dump(self).items() if value or key not in later}
 
 
 # The order of the keys is part of a session's state, and of its sealed rules.
-_instrument = _keys(BidOptions) | {"item_analysis": (bool, False)}
+_FIRST = "responses experts domains reverse categories missing_codes ignore keep columns hidden tabs"
+_instrument = dict.fromkeys(_FIRST.split()) | _keys(BidOptions) | {"item_analysis": (bool, False)}
 _instrument |= {key: own for key, own in _keys(IrtOptions).items() if key not in _instrument}
 
 

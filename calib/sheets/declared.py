@@ -30,12 +30,14 @@ class Declared:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # headings, by role
     hidden: str | None = None  # "count" or "skip"
     tabs: Sequence[str] = ()  # each a tab's name, or such as "experts=Panel"
+    layouts: Mapping[str, str] = field(default_factory=dict)  # "down" or "across", by the table's name
     seen: set[str] = field(default_factory=set)  # the names that some table had
 
     def __post_init__(self) -> None:
         long = "score" in self.columns and "item" in self.columns
         items = () if long else self.columns.get("item", ())
         others = (one for role, own in self.columns.items() if role not in ("item", "score") for one in own)
+        self._tables: list[str] = []  # those that were read
         self._others = set(map(name_key, others))
         self._kept, self._ignored = set(map(name_key, [*self.keep, *items])), set(map(name_key, self.ignore))
 
@@ -46,6 +48,9 @@ class Declared:
         """
         own = [tab.partition("=")[2] for tab in self.tabs if name_key(tab).startswith(f"{name}=")]
         table = read_table(source, *own[:1], prefer=(name, *prefer), tabs=self.tabs, hidden=self.hidden)
+        self._tables.append(name)
+        if self.layouts.get(name) == "across":
+            table = table.transposed()
         unwanted = self._ignored - self.seen if facts else self._ignored
         keys = list(map(name_key, table.headings))
         self.seen |= {*keys, name_key(table.sheet or ""), *(name_key(f"{name}={tab}") for tab in own)}
@@ -207,6 +212,9 @@ class Declared:
 
     def refuse_unseen(self) -> None:
         """Once every table is read: a misspelt name would leave its column among the items."""
+        for name in sorted(self.layouts.keys() - self._tables):
+            remedy = f"The tables are {listing(self._tables)}." if self._tables else None
+            raise InputError(f'There is no table "{name}".', remedy, UseOption("layout"))
         headings = [heading for headings in self.columns.values() for heading in headings]
         for option, names in (
             ("ignore", self.ignore),

@@ -106,7 +106,7 @@ def _items(values: Mapping[str, str]) -> dict[str, Any]:
             app_state().analyses.file(key) if key else None
             for key in map(values.get, ("responses", "experts"))
         )
-        lists = ("categories", "missing", "ignore", "keep", "column", "tab")
+        lists = ("categories", "missing", "ignore", "keep", "column", "tab", "layout")
         said = {
             one.name: READERS[one.kind][0](values.get(one.name, ""))
             for one in form_fields(ANALYSES["bid"].options, {})

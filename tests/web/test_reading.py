@@ -195,3 +195,56 @@ def test_in_a_browser_each_change_shows_at_once(page, served, look, root):
     )
     expect(page.locator(".roles td.as-case").first).to_have_text("Case")
     look("reading-upload")
+
+
+def turned(rows):
+    return "\n".join(",".join(map(str, line)) for line in zip(*rows, strict=True)).encode()
+
+
+def test_a_table_of_answers_is_turned_in_the_form_and_gives_the_same_analysis(client, tmp_path):
+    rows = [row[:5] for row in answers_table(60)]
+    asked = propose(
+        client, "/analyses/new/irt", "ask", {"responses.new": file("t.csv", turned(rows))}, look=""
+    )
+    shown = propose(
+        client, asked, "ask", say=option(asked, "Direction", "A column for each respondent"), look=""
+    )
+    assert form(shown, "ask")["layout"] == "responses=across"
+    assert (roles(shown)["P7"], roles(shown, "row")) == ("Respondent", dict.fromkeys(rows[0][1:], "Item"))
+    result = finished(client, propose(client, shown, "ask", classes="1").request.path)
+    (tmp_path / "plain.csv").write_bytes(turned(zip(*rows, strict=True)))
+    expected = calib.analyse_items(tmp_path / "plain.csv", classes=1).to_json()["items"]
+    address = re.search(r'href="([^"]*)">JSON<', result.text)[1]
+    assert client.get(address).json["items"] == expected
+    back = propose(client, shown, "ask", say=option(shown, "Direction", "As calib finds"), look="")
+    assert form(back, "ask")["layout"] == ""
+
+
+def test_experts_priors_that_run_across_are_refused_until_they_are_turned(client):
+    rows = [["Expert", "mean", "sd"], ["Ana", -2.7, 1.4], ["Ben", -0.9, 1.1], ["Cy", 1.6, 2.5]]
+    asked = propose(
+        client, "/analyses/new/priors", "ask", {"answers.new": file("e.csv", turned(rows))}, look=""
+    )
+    assert ("No column holds an answer" in text(asked), "HEADING" in text(asked)) == (True, False)
+    shown = propose(client, asked, "ask", say=option(asked, "Direction", "A column for each expert"), look="")
+    assert "No column holds an answer" not in text(shown)
+    assert (roles(shown)["Ben"], roles(shown, "row")["sd"]) == ("Expert", "Scores")
+
+
+@pytest.mark.parametrize(
+    ("words", "items"), [("A row for each item", "abc"), ("A column for each item", "wxyz")]
+)
+def test_the_direction_of_experts_ratings_is_as_it_is_said(client, words, items):
+    ratings = file("r.csv", b",w,x,y,z\na,4,3,4,2\nb,3,4,4,1\nc,2,4,3,4\n")
+    asked = propose(client, "/analyses/new/bid", "ask", {"experts.new": ratings}, look="")
+    shown = propose(client, asked, "ask", say=option(asked, "Direction", words), look="")
+    every = roles(shown) | roles(shown, "row")
+    assert "".join(name for name, role in every.items() if role == "Item") == items
+    assert "not clear" not in text(shown)
+
+
+@pytest.mark.parametrize(("layout", "said"), [("across", "does not say how"), ("experts=across", "no table")])
+def test_a_direction_that_fits_no_table_is_refused(layout, said, tmp_path):
+    (tmp_path / "plain.csv").write_bytes(turned(zip(*answers_table(), strict=True)))
+    with pytest.raises(calib.InputError, match=said):
+        calib.analyse_items(tmp_path / "plain.csv", classes=1, layout=[layout])

@@ -6,17 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from calib.analyses.options import (
     ABOVE_ZERO,
     ANSWERS,
-    Categories,
-    Columns,
+    AnswerOptions,
     Dask,
-    Hidden,
-    Ignore,
-    Keep,
-    Missing,
     Option,
     Options,
     Seed,
-    Tabs,
     Workers,
 )
 
@@ -35,7 +29,7 @@ PRIORS = {
 }
 
 
-class BidOptions(Options):
+class BidOptions(AnswerOptions):
     responses: Annotated[
         "Source | None",
         Option("Participants' answers", "file", ANSWERS, setting="responses", positional=True),
@@ -57,13 +51,6 @@ class BidOptions(Options):
         Iterable[str],
         Option("Items that are scored backwards", "repeated", setting="reverse", metavar="ITEM"),
     ] = ()
-    categories: Categories = ()
-    missing: Missing = ()
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
     cuts: Annotated[
         "Cuts",
         Option("Cut points", "choice", "What the four ratings stand for.", choices=CUTS, setting="cuts"),

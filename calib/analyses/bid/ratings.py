@@ -121,6 +121,8 @@ def _items_down(table: Table, answered: Sequence[str], known: Collection[str], d
     table = _labels_first(
         table, (*headed, *naming, int(titles[0] == "" and titles[1:] != [] and _counts(table)))[0]
     )
+    if "experts" in declared.layouts:  # and so the table is turned already
+        return table
     corner, *across = table.header
     if name_key(corner.text) in known or (across and _both_numbered_items(corner, across[0])):
         return _with_labels(table, _numbered("expert", len(table.rows))).transposed()

@@ -5,17 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import (
     ANSWERS,
-    Categories,
-    Columns,
+    AnswerOptions,
     Dask,
-    Hidden,
-    Ignore,
-    Keep,
-    Missing,
     Option,
-    Options,
     Seed,
-    Tabs,
     Workers,
 )
 
@@ -25,7 +18,7 @@ if TYPE_CHECKING:
 REPLICATES = 20, 10_000  # with fewer than 20, p could never fall below 0.05
 
 
-class IrtOptions(Options):
+class IrtOptions(AnswerOptions):
     responses: Annotated["Source", Option("Answers", "file", ANSWERS, setting="responses", positional=True)]
     classes: Annotated[
         str | int | Iterable[int],
@@ -49,13 +42,6 @@ class IrtOptions(Options):
         "Source | None",
         Option("What may explain the classes", "file", "An ID, then a column each.", more=True),
     ] = None
-    categories: Categories = ()
-    missing: Missing = ()
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
     starts: Annotated[
         int, Option("Number of random starts", "whole", "For each mixture.", between=(1, 2000), more=True)
     ] = 20

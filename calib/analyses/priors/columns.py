@@ -76,7 +76,7 @@ def find_columns(table: Table, declared: Declared) -> Columns:
         raise table.error(
             f"No column holds an answer. The headings are: {', '.join(table.headings[:12])}.",
             'Head the columns "mean" and "sd"; or with bins such as "-0.2 to -0.1"; or "q25", "q50", "q75".',
-            UseOption("column", "score=MEAN_HEADING"),
+            UseOption("column", "score=HEADING"),
         )
     steps = Steps(np.array([each.low for each in bins]), np.array([each.high for each in bins]))
     return Columns({form: columns for form, columns in found.items() if columns}, steps, notes)

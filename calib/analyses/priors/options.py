@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from calib.analyses.options import Columns, Hidden, Ignore, Keep, Option, Options, Tabs
+from calib.analyses.options import Option, TableOptions
 
 if TYPE_CHECKING:
     from calib.priors.appraisal import Side
@@ -30,7 +30,7 @@ Answers = Annotated[
 ]
 
 
-class PriorsOptions(Options):
+class PriorsOptions(TableOptions):
     answers: Answers
     quantity: Annotated[str, Option("What was asked about", hint="For the charts.")] = "Effect"
     estimate: Annotated[Number, Option("Estimate", "number", "The observed result.", between=ANY)] = None
@@ -92,19 +92,9 @@ class PriorsOptions(Options):
         "Form | None",
         Option("Form of answer", "choice", "Build the main pools from it alone.", choices=FORMS, more=True),
     ] = None
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
 
 
-class RoomBiasOptions(Options):
+class RoomBiasOptions(TableOptions):
     answers: Answers
     index: Annotated[str | None, Option("Index that the expectations are about", setting="index")] = None
     earlier: Annotated[Path | None, Option("An earlier session's results", "file", setting="earlier")] = None
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()

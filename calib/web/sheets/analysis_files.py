@@ -25,11 +25,16 @@ def restated(fields: Sequence[Field], values: Mapping[str, str]) -> dict[str, st
     """The new text of each field that the form's statements change."""
     options = _options(fields, values)
     before = said = _said(options)
-    tabs = list(options.get("tab", ()))
+    by_table: dict[str, list[str]] = {}  # options whose entries each name one of the tables
     for statement in statements():
-        if statement.key == "tab":
-            own = f"{statement.sheet}="
-            tabs = [*(tab for tab in tabs if not tab.startswith(own)), own + "".join(statement.values)]
+        key, chosen, table = statement
+        if key in ("tab", "layout") and table:
+            others = (
+                one for one in by_table.get(key, options.get(key, ())) if not one.startswith(f"{table}=")
+            )
+            by_table[key] = [*others, *(f"{table}={one}" for one in chosen)]
+        elif key == "tab":
+            by_table[key] = list(chosen)
         else:
             said = stated(said, statement)
     texts = {name: _text(said.get(key)) for key, name in FIELDS.items() if said.get(key) != before.get(key)}
@@ -37,8 +42,7 @@ def restated(fields: Sequence[Field], values: Mapping[str, str]) -> dict[str, st
         texts["column"] = ", ".join(
             f"{role}={one}" for role, own in said.get("columns", {}).items() for one in own
         )
-    if tabs != list(options.get("tab", ())):
-        texts["tab"] = _text(tabs)
+    texts |= {key: _text(entries) for key, entries in by_table.items()}
     return {one.name: texts[one.name] for one in fields if one.name in texts}
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from calib.analyses.agree.options import AgreeOptions
+from calib.analyses.options import declared_layouts
 from calib.errors import InputError
 from calib.sheets.cells import Cell, name_key
 from calib.sheets.coding import Coding
@@ -43,6 +44,7 @@ TABLE = Choices(
     },
     {"keep": "Keep", "ignore": "Leave out"},
 )
+ONE_ROW_EACH = {"answers": "expert"} | dict.fromkeys(("experts", "bank", "domains", "questions"), "item")
 
 
 class WatchedReading(Declared):
@@ -66,18 +68,32 @@ class WatchedReading(Declared):
         self.labels |= {label: UNKNOWN if one.doubtful else one.role for label, one in pairs}
         return super().settle(labels, cast, usual, notes)
 
+    @property
+    def turned(self) -> bool:
+        return self.layouts.get(self.tab_name) == "across"
+
+    def row(self, cell: Cell) -> int:
+        """In the table as its reader has it."""
+        return cell.column if self.turned else cell.row
+
+    def column(self, cell: Cell) -> int:
+        return cell.row if self.turned else cell.column
+
     def roles(self, rest: Roles) -> Roles:
-        """`rest` has the roles of lines that no rule was asked about."""
+        """In the file. `rest` has the roles of lines that no rule was asked about, as the reader has them."""
         if not self.taken:
             return Roles()
-        top = self.taken.header[0].row
-        rows = {row[0].row: rest.rows.get(row[0].row, rest.rows[0]) for row in self.taken.rows}
-        columns = {c.column: rest.columns.get(c.column, rest.columns[0]) for c in self.taken.header}
+        corner, firsts = self.taken.header[0], self.taken.column(0)
+        rows = {at: rest.rows.get(at, rest.rows[0]) for at in map(self.row, firsts)}
+        columns = {at: rest.columns.get(at, rest.columns[0]) for at in map(self.column, self.taken.header)}
         for label, role in self.labels.items():
-            if label.row == top:
-                columns[label.column] = role
+            if self.row(label) == self.row(corner):
+                columns[self.column(label)] = role
             elif rest.rows[0] != "answer":
-                rows[label.row] = role
+                rows[self.row(label)] = role
+        if self.turned:
+            rows, columns = columns, rows | {corner.column: "label"}
+        top = min(rows) if self.turned else corner.row
         return Roles(rows | {top: HEADING}, columns)
 
 
@@ -144,7 +160,12 @@ def _table(
     known: dict[str, Sequence[str]],
 ) -> FilePreview:
     columns, tabs = said.get("columns", {}), options.get("tab", ())
-    watched = WatchedReading(said.get("ignore", ()), said.get("keep", ()), columns, said.get("hidden"), tabs)
+    ignore, keep, layouts = (
+        said.get("ignore", ()),
+        said.get("keep", ()),
+        declared_layouts(said.get("layout", ())),
+    )
+    watched = WatchedReading(ignore, keep, columns, said.get("hidden"), tabs, layouts)
     rest, problem = Roles({0: UNKNOWN}, {0: UNKNOWN}), None
     try:
         rest = _read(name, path, watched, options, known)
@@ -158,8 +179,14 @@ def _table(
         if sheets[1:] and (one is not sheet or not watched.taken)
     ]
     offered = [one for one in answers(problem.ways) if one.statements[0].key != "tab"] if problem else []
-    tab = tab_preview(sheet, watched.roles(rest), said)
-    return FilePreview(sheet.file, [tab], TABLE, problem, offered, others)
+    table, each = watched.tab_name, ONE_ROW_EACH.get(name, "respondent")
+    tab = tab_preview(sheet, watched.roles(rest), {**said, "layout": layouts.get(table)}, table)
+    found = "" if problem else "across" if rest.rows[0] == "expert" != each else "down"
+    directions = {"down": f"A row for each {each}", "across": f"A column for each {each}"}
+    choices = (
+        TABLE if rest.rows[0] == "answer" and table not in layouts else replace(TABLE, layouts=directions)
+    )
+    return FilePreview(sheet.file, [replace(tab, layout=found)], choices, problem, offered, others)
 
 
 def _read(
@@ -174,26 +201,27 @@ def _read(
     from calib.analyses.irt import bank_files, people
     from calib.analyses.priors.answers import read_answers
 
+    row, column = watched.row, watched.column
     match name:
         case "responses":
             coding = Coding(options.get("categories", ()), options.get("missing", ()))
             read = read_responses(path, coding, watched, known.get("bank", ()))
             known.update(items=read.items, people=read.people)
-            ids = {read.person_cells[0].column: "name"}
-            if watched.taken and read.item_cells[0].row != watched.taken.header[0].row:  # a row per answer
-                cells = {read.item_cells[0].column: "item"} | {c.column: "score" for c in read.cells[0][:1]}
+            ids = {column(read.person_cells[0]): "name"}
+            if watched.taken and row(read.item_cells[0]) != row(watched.taken.header[0]):  # a row per answer
+                cells = {column(read.item_cells[0]): "item"} | {column(c): "score" for c in read.cells[0][:1]}
                 return Roles({0: "answer"}, {0: IGNORED} | ids | cells)
-            return Roles({0: IGNORED} | {c.row: "respondent" for c in read.person_cells}, {0: IGNORED} | ids)
+            return Roles({0: IGNORED} | {row(c): "respondent" for c in read.person_cells}, {0: IGNORED} | ids)
         case "experts":
             ratings = read_ratings(path, known["items"], watched)
-            across = len({cell.row for cell in ratings.items}) == 1 < len(ratings.items)
+            across = len(set(map(row, ratings.items))) == 1 < len(ratings.items)
             return Roles({0: "expert" if across else "item"}, {0: "label"})
         case "answers":
             given = read_answers(path, watched)
             header, names = given.table.header, set(given.names)
             naming = (at for at in range(len(header)) if names <= {c.text for c in given.table.column(at)})
-            roles = {header[at].column: "group" for at in given.describing}
-            return Roles({0: "expert"}, {0: "score"} | {header[at].column: "name" for at in naming} | roles)
+            roles = {column(header[at]): "group" for at in given.describing}
+            return Roles({0: "expert"}, {0: "score"} | {column(header[at]): "name" for at in naming} | roles)
         case "bank":
             known["bank"] = [name_key(item.name) for item in bank_files.read_bank(path, watched).items]
             return Roles({0: "item"}, {0: "read"})
@@ -204,5 +232,5 @@ def _read(
         case "domains" | "questions":
             watched.table(path, name, "items")
             return Roles({0: "item"}, {0: "read"})
-    watched.table(path, name, facts=True)
+    watched.table(path, "people" if name == "class_probabilities" else name, facts=True)
     return Roles({0: "respondent"}, {0: "read"})

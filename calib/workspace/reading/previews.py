@@ -56,6 +56,7 @@ class TabPreview:
     size: tuple[int, int]
     said: Mapping[str, Any]
     reading: SheetReading | None
+    layout: str = ""  # the direction in which it was read, if that is known
 
     @property
     def roles(self) -> list[str]:
@@ -99,7 +100,9 @@ def tab_preview(
         own = line(row[0].row, row[naming].text * below, role(roles.rows, row[0].row))
         cells = zip(row, columns, strict=False)
         rows.append((own, [(cell, _colour(own.role, column.role)) for cell, column in cells]))
-    return TabPreview(sheet.name, key, columns, rows, (len(sheet.rows), len(sheet.rows[0])), said, reading)
+    size = len(sheet.rows), len(sheet.rows[0])
+    layout = reading.layout.split(",")[0].replace(" ", "-") if reading else ""
+    return TabPreview(sheet.name, key, columns, rows, size, said, reading, layout)
 
 
 def _by_number(spans: Sequence[RoleSpan]) -> dict[int, str]:

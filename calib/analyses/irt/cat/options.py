@@ -7,17 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from calib.analyses.options import (
     ANSWERS,
-    Categories,
-    Columns,
+    AnswerOptions,
     Dask,
-    Hidden,
-    Ignore,
-    Keep,
-    Missing,
     Option,
-    Options,
     Seed,
-    Tabs,
+    TableOptions,
     Workers,
 )
 
@@ -49,7 +43,7 @@ Conventional = Annotated[
 ]
 
 
-class ReplayOptions(Options):
+class ReplayOptions(AnswerOptions):
     bank: Annotated["BankSource", BANK]
     responses: Annotated["Source", Option("Stored answers to replay", "file", ANSWERS)]
     target_se: TargetSe = 0.2
@@ -62,16 +56,9 @@ class ReplayOptions(Options):
             "Known class probabilities", "file", "For a replay: an ID, then a column per class.", more=True
         ),
     ] = None
-    categories: Categories = ()
-    missing: Missing = ()
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
 
 
-class LiveOptions(Options):
+class LiveOptions(TableOptions):
     bank: Annotated["BankSource", BANK]
     answers_so_far: Annotated[Mapping[str, int | str | None], Option("Answers so far", "kept")]
     name: Annotated[str, Option("Who is taking the live test")] = "Respondent"
@@ -79,14 +66,9 @@ class LiveOptions(Options):
     max_items: MaxItems = 10
     first_item: FirstItem = None
     conventional: Conventional = False
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
 
 
-class CatSimulationOptions(Options):
+class CatSimulationOptions(AnswerOptions):
     bank: Annotated["BankSource | None", replace(BANK, unset="a simulated example")] = None
     responses: Annotated[
         "Source | None", Option("Stored answers", "file", "Pick the people from these, as the paper does.")
@@ -96,13 +78,6 @@ class CatSimulationOptions(Options):
     target_se: TargetSe = 0.2
     max_items: MaxItems = 10
     first_item: FirstItem = None
-    categories: Categories = ()
-    missing: Missing = ()
-    ignore: Ignore = ()
-    keep: Keep = ()
-    column: Columns = ()
-    hidden: Hidden = None
-    tab: Tabs = ()
     seed: Seed = 0
     workers: Workers = None
     dask: Dask = None
