@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, url_for
 
 from calib.web.forms import Field, at_field, typed, uploads
-from calib.web.views import BOTH, app_state, download, found, page, submitted
+from calib.web.views import BOTH, app_state, awaited, download, found, page, submitted
 from calib.workspace.downloads import Download
 from calib.workspace.handed_in import Audit
 from calib.workspace.programme import KeptProgramme
@@ -41,7 +41,7 @@ def _act() -> str:
 
 @pages.route("/", methods=BOTH)
 def report() -> Response:
-    return submitted(_act) or page("programme", fields=FIELDS, job=app_state().jobs.get(JOB), kept=_kept())
+    return submitted(_act) or page("programme", fields=FIELDS, job=awaited(JOB), kept=_kept())
 
 
 @pages.get("/files/<name>")

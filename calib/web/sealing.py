@@ -6,7 +6,7 @@ from calib.api.keys import signing_key
 from calib.archive.keys import SigningKey
 from calib.errors import InputError
 from calib.web.forms import Field, typed
-from calib.web.views import BOTH, app_state, download, found, page, standing, submitted
+from calib.web.views import BOTH, app_state, awaited, download, found, page, standing, submitted
 from calib.workspace.downloads import Download
 
 pages = Blueprint("sealing", __name__)
@@ -25,7 +25,7 @@ def seal() -> Response:
         return url_for(".seal")
 
     return submitted(act) or page(
-        "seal", job=app_state().jobs.get(job), sealer=app_state().sealer, name=SEALER, **_fingerprint()
+        "seal", job=awaited(job), sealer=app_state().sealer, name=SEALER, **_fingerprint()
     )
 
 

@@ -4,7 +4,7 @@ import io
 import math
 import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -29,7 +29,7 @@ from calib.files import sha256
 from calib.web.effects import effects
 from calib.web.forms import LOOK, blamed
 from calib.web.guard import DOCUMENT_POLICY
-from calib.web.jobs import Jobs
+from calib.web.jobs import Job, Jobs
 from calib.workspace.analyses import Analyses
 from calib.workspace.audits import Sealer
 from calib.workspace.downloads import Download, make_documents
@@ -38,6 +38,7 @@ from calib.workspace.rehearsal import Outlook
 from calib.workspace.sessions import Standing, Workspace
 
 BOTH = ("GET", "POST")
+PATIENCE_SECONDS = 0.4
 Row = TypeVar("Row")
 Found = TypeVar("Found")
 
@@ -148,6 +149,14 @@ def changed(endpoint: str, notice: Confirmation | str, **values: Any) -> str:
     else:
         app_state().jobs.cancel(g.folder)
     return done(endpoint, notice, **values)
+
+
+def awaited(key: Hashable) -> Job | None:
+    """A page that follows a job waits a little for it, and so shows its outcome the moment it ends."""
+    job = app_state().jobs.get(key)
+    if job and request.method == "GET":
+        job.wait(PATIENCE_SECONDS)
+    return job
 
 
 def start_documents() -> None:

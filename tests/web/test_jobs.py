@@ -77,3 +77,12 @@ def test_a_process_that_dies_is_replaced(jobs):
     idle.kill()
     until(lambda: not idle.is_running() or (idle.status() == psutil.STATUS_ZOMBIE and idle.num_threads() < 2))
     assert outcome(jobs, process_id) != idle.pid
+
+
+def test_waiting_ends_with_the_job_or_gives_up_on_a_long_one(jobs):
+    jobs.start("short", process_id)
+    jobs.get("short").wait(60)
+    assert jobs.get("short").state == "done"
+    jobs.start("long", go_on, True)
+    jobs.get("long").wait(0.01)
+    assert jobs.get("long").running

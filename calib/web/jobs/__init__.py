@@ -35,11 +35,16 @@ class Job:
         self._lock = threading.Lock()  # so that a late cancelling never reaches the worker's next job
         with suppress(OSError):  # a worker that has died is noticed below
             worker.pipe.send((work, arguments))
-        threading.Thread(target=self._listen, args=(worker, release), daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, args=(worker, release), daemon=True)
+        self._listener.start()
 
     @property
     def running(self) -> bool:
         return self.state == "running"
+
+    def wait(self, seconds: float) -> None:
+        if self.running:
+            self._listener.join(seconds)
 
     def cancel(self) -> None:
         with self._lock:
