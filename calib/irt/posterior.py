@@ -34,7 +34,7 @@ def posterior_blocks(
         joint += prior
         peak = joint.max(1, keepdims=True)
         joint -= peak
-        np.exp(np.maximum(joint, NEGLIGIBLE, out=joint), out=joint)
+        np.exp(joint.clip(NEGLIGIBLE, 0, out=joint), out=joint)
         total = joint.sum(1, keepdims=True)
         joint *= 1 / total
         yield rows, joint, (np.log(total, dtype=float) + peak)[:, 0]

@@ -100,15 +100,17 @@ def _gradient_moments(
     by_share = np.eye(model.classes)[k] - model.shares
     size = tables.shape[1] * tables.shape[3] + model.classes
     mean, second_moment = np.zeros((len(codes), size)), np.zeros((size, size))
+    places = np.arange(model.items) * tables.shape[2] + codes % tables.shape[2]
     for table, weights in zip(tables, mass, strict=True):
         rows = np.flatnonzero(weights > LEAST_MASS)
-        gradients = np.empty((len(rows), size))
-        chosen = table[np.arange(model.items), codes[rows]]
-        gradients[:, : -model.classes] = chosen.reshape(len(rows), size - model.classes)
-        gradients[:, -model.classes :] = by_share
-        weighted = gradients * weights[rows, None]
+        # With the weights' roots on both sides, the product is symmetric and takes half the work.
+        roots, weighted = np.sqrt(weights[rows, None]), np.empty((len(rows), size))
+        chosen = table.reshape(-1, table.shape[-1]).take(places[rows], axis=0)
+        np.multiply(chosen.reshape(len(rows), size - model.classes), roots, out=weighted[:, : -model.classes])
+        weighted[:, -model.classes :] = roots * by_share
+        second_moment += weighted.T @ weighted
+        weighted *= roots
         mean[rows] += weighted
-        second_moment += weighted.T @ gradients
     return mean, second_moment
 
 
