@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import stdtr
 
 from calib.agreement.normality import shapiro_p
 from calib.arrays import Bools, Floats
@@ -50,7 +50,7 @@ def slope_p(x: Floats, y: Floats, line: FittedLine) -> Floats:
     testable = (np.ptp(x, axis=-1) > 0) & (np.ptp(y, axis=-1) > 0) & (n > 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         t = line.slope * x.std(axis=-1) / (y - line.at(x)).std(axis=-1) * np.sqrt(n - 2)
-    return np.where(testable, 2 * stdtr(n - 2, -np.abs(t)), np.nan)
+    return np.where(testable, 2 * scipy.special.stdtr(n - 2, -np.abs(t)), np.nan)
 
 
 @dataclass(frozen=True)

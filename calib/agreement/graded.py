@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import bdtr
 
 from calib.agreement.coefficients import Coefficient, Coefficients, Weighting, ratio, weightings, weights
 from calib.agreement.confusion import MISSING as MISSING
@@ -120,7 +120,7 @@ class GradedBatch:
     def direction_p(self) -> Floats:
         """The two-sided sign test of cases graded higher against cases graded lower."""
         higher, lower = self._leanings
-        tail = bdtr(np.minimum(higher, lower), higher + lower, 0.5)
+        tail = scipy.special.bdtr(np.minimum(higher, lower), higher + lower, 0.5)
         return np.where(self.ordered, np.minimum(2 * tail, 1), np.nan)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import nctdtrit, stdtrit
+import scipy
 
 from calib.agreement.checks import ALPHA, fit_line
 from calib.agreement.limits import (
@@ -41,7 +41,7 @@ class LimitIntervals:
 
 
 def bias_interval(bias: float, sd: float, n: int) -> Interval:
-    margin = float(stdtrit(n - 1, 0.975)) * sd / n**0.5
+    margin = float(scipy.special.stdtrit(n - 1, 0.975)) * sd / n**0.5
     return bias - margin, bias + margin
 
 
@@ -53,7 +53,7 @@ def exact_intervals(mean: float, sd: float, n: int) -> tuple[Interval, Interval]
 
 @functools.cache
 def _multipliers(n: int) -> Interval:
-    near, far = nctdtrit(n - 1, Z * n**0.5, [0.025, 0.975]) / n**0.5
+    near, far = scipy.special.nctdtrit(n - 1, Z * n**0.5, [0.025, 0.975]) / n**0.5
     return float(near), float(far)
 
 

@@ -6,8 +6,8 @@ scipy's takes one sample at a time, and the planner needs tens of thousands.
 import functools
 
 import numpy as np
+import scipy
 from numpy.polynomial.polynomial import polyval
-from scipy.special import ndtr, ndtri
 
 from calib.arrays import Floats
 
@@ -36,13 +36,15 @@ def shapiro_p(samples: Floats) -> Floats:
         return np.maximum(6 / np.pi * np.arcsin(np.sqrt(w)) - 2, 0)
     if n <= 11:
         statistic = -np.log(polyval(n, SMALL_SAMPLE_BOUND) - np.log1p(-w))
-        return ndtr((polyval(n, SMALL_SAMPLE_MEAN) - statistic) / np.exp(polyval(n, SMALL_SAMPLE_LOG_SD)))
-    return ndtr((polyval(np.log(n), MEAN) - np.log1p(-w)) / np.exp(polyval(np.log(n), LOG_SD)))
+        return scipy.special.ndtr(
+            (polyval(n, SMALL_SAMPLE_MEAN) - statistic) / np.exp(polyval(n, SMALL_SAMPLE_LOG_SD))
+        )
+    return scipy.special.ndtr((polyval(np.log(n), MEAN) - np.log1p(-w)) / np.exp(polyval(np.log(n), LOG_SD)))
 
 
 @functools.cache
 def _weights(n: int) -> Floats:
-    scores = ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
+    scores = scipy.special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
     weights = scores / np.linalg.norm(scores)
     if n == 3:
         return weights

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtri
+import scipy
 
 from calib.agreement.coefficients import ratio, rounded
 from calib.arrays import Floats, Ints
@@ -67,7 +67,9 @@ def relative_technical_error(scores: Floats) -> Floats:
 
 def repeatability(scores: Floats) -> Repeatability:
     variance, freedom = float(_within_variance(scores)), _freedom(scores)
-    low, high = np.sqrt(ratio(variance * freedom, chdtri(np.maximum(freedom, 1), [0.025, 0.975]))).tolist()
+    low, high = np.sqrt(
+        ratio(variance * freedom, scipy.special.chdtri(np.maximum(freedom, 1), [0.025, 0.975]))
+    ).tolist()
     return Repeatability(
         cases=int((_rounds(scores) > 1).sum()),
         within_variance=variance,

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from calib.analyses.options import Columns, declared_columns
-from calib.api.run import reused_cases
 from calib.day.blanks import Blanks, Form
 from calib.day.carrying import (
     carried_files,
@@ -34,7 +33,6 @@ from calib.day.showings import note_origin
 from calib.errors import InputError
 from calib.remedies import UseOption
 from calib.report.pages import Written
-from calib.session.assessment import assess
 from calib.session.folder import Session, open_session
 from calib.session.gathering import Papers, gather
 from calib.session.people import People, Trainee
@@ -135,6 +133,8 @@ def new_like(
 
 def new_resit(folder: Path | str, earlier: Path | str, *, pdf: bool = True, **settings: Any) -> Written:
     """Take over an earlier session's rules and standard, for the trainees and indices not passed."""
+    from calib.session.assessment import assess
+
     folder, assessment = unused_folder(folder), assess(open_session(earlier))
     people, session = still_to_pass(assessment), assessment.session
     given = overridden(resit_settings(assessment, people), settings)
@@ -161,6 +161,8 @@ def _write_later(
     pdf: bool,
     further: Mapping[str, Row],
 ) -> Written:
+    from calib.api.run import reused_cases  # slow to import, and a fresh session needs none of it
+
     files = carried_files(earlier, given)
     if tabs := {
         name: titled(name, "Standard", standard_rows(own, forms[name]))

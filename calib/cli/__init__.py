@@ -1,5 +1,6 @@
 """The `calib` command: a thin shell over `calib.api`."""
 
+import atexit
 import gc
 import io
 import os
@@ -38,6 +39,7 @@ def main(arguments: list[str] | None = None) -> None:
         # File names hold people's names, and Python settles their encoding as it starts.
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     gc.set_threshold(50_000)  # imports and large sheets make many objects that all stay in use
+    atexit.register(gc.freeze)  # and Python would sweep them all several times over as it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows' own encoding for pipes lacks the minus sign, and many names' letters.

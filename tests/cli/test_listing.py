@@ -38,3 +38,8 @@ def test_a_command_is_loaded_only_when_it_is_asked_for():
     assert "calib.cli.listing" in (loaded := loaded_by("--help")) and not loaded & modules
     assert loaded_by("irt", "--help") & {*modules, "numpy"} == {"calib.cli.irt"}
     assert "numpy" not in loaded_by("plan", "--help") | loaded_by("simulate", "--help")
+
+
+def test_starting_a_session_loads_no_statistics_library(tmp_path):
+    loaded = loaded_by("new", str(tmp_path / "day"), "--no-pdf")
+    assert (tmp_path / "day" / "session.toml").exists() and "scipy.special" not in loaded
