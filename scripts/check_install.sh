@@ -28,6 +28,10 @@ if [ "${2:-}" = lowest ]; then
   echo "Installed and run on the lowest versions"
   exit
 fi
+# The tests meet only the PyMC of one Python, and later Pythons get a later one.
+if env/bin/python -c 'import sys; sys.exit(sys.version_info < (3, 12))'; then
+  calib bid instrument/responses.csv --reverse "Often guesses" --sampler nuts
+fi
 calib new fresh --trainee Ana --questionnaire
 calib agree ratings/heights.csv --tolerance 2 --out reports
 calib plan day --out reports

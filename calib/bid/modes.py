@@ -12,6 +12,7 @@ Density = Callable[[Floats], tuple[Floats, Floats]]
 MOST_STEPS = 1000
 LONGEST_STEP = 0.5
 FLAT = 1e-6  # gradient per participant
+COPIES_AT_ONCE = 16  # each takes much memory where there are many domains and blanks
 NUDGE = 1e-5
 SHARPEST = NUDGE**-2  # a curvature that nudges cannot measure, as where two items all but coincide
 
@@ -49,8 +50,9 @@ def _learn_curvature(inverse: Floats, step: Floats, change: Floats) -> None:
 
 
 def covariance_at(density: Density, mode: Floats) -> Floats:
-    """Laplace's approximation, no wider than 1 in any direction. `density` takes a copy per parameter."""
-    nudges = NUDGE * np.eye(len(mode))
-    curvature = (density(mode[:, None] - nudges)[1] - density(mode[:, None] + nudges)[1]) / (2 * NUDGE)
+    """Laplace's approximation, no wider than 1 in any direction. `density` takes any number of copies."""
+    batches = np.array_split(NUDGE * np.eye(len(mode)), len(mode) // COPIES_AT_ONCE + 1, axis=1)
+    falls = [density(mode[:, None] - nudges)[1] - density(mode[:, None] + nudges)[1] for nudges in batches]
+    curvature = np.hstack(falls) / (2 * NUDGE)
     values, vectors = np.linalg.eigh((curvature + curvature.T) / 2)
     return vectors / values.clip(1, SHARPEST) @ vectors.T

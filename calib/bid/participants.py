@@ -68,7 +68,7 @@ def fit_participants(
     efforts: Sequence[Effort] = (),
 ) -> Draws:
     (mode,) = posterior_modes(posterior, [prior], best_fit)
-    covariance = covariance_at(posterior.density([prior] * len(mode)), mode)
+    covariance = covariance_at(posterior.density([prior]), mode)
     efforts = efforts or (EFFORTS if prior.pooled else INDEPENDENT_EFFORTS)
     for attempt, effort in enumerate(efforts, 1):
         report = partial(progress, stage if attempt == 1 else f"{stage}, attempt {attempt}")

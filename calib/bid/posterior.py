@@ -34,7 +34,7 @@ class Posterior:
         self.pairs = len(self.vine.shapes)
 
     def density(self, priors: Sequence[ItemPriors], *, likelihood_only: bool = False) -> Density:
-        """The log density of as many columns as there are priors, which are all pooled or all not."""
+        """The log density of columns that have a prior each, all pooled or all not, or that share one."""
         prior, likelihood = _side_by_side(priors), Likelihood(self.answers_under(priors[0]), self.domain_of)
         pooled = PooledDensity(prior, self.membership) if prior.pooled else None
 

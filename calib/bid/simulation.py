@@ -74,7 +74,7 @@ def _simulate_correlations(batch: Batch, rng: np.random.Generator) -> Floats:
 def equation_11(observed: Floats, batch: Batch, panel: SimulatedPanel) -> Density:
     """The log posterior density of rho, as a function of g, with a column per correlation matrix.
 
-    Written out in NumPy, so that workers need neither PyMC nor a compile.
+    Each copy has answers of its own, which `Posterior` does not allow.
     """
     n = batch.participants
     squares = n - 1 if panel.experts else n
