@@ -14,7 +14,7 @@ from calib.report.pages import FILTERS
 from calib.report.pdf.typefaces import TYPEFACES
 from calib.web import analyses, audit, home, live, programme, records, room, sealing, settings
 from calib.web.courses import qualified, sessions
-from calib.web.directions import worded
+from calib.web.directions import pages_for, worded
 from calib.web.forms import Field, Forms
 from calib.web.guard import protect
 from calib.web.passes import Passes
@@ -69,6 +69,7 @@ def create_app(
     app.jinja_env.globals.update(
         forms=Forms(),
         Field=Field,
+        pages_for=pages_for,
         session_files=lambda: input_files(g.folder),
         tally=tally,
         encoded=saying.encoded,
@@ -76,6 +77,7 @@ def create_app(
         roster_panel=saying.roster_panel,
         session_answers=files.session_answers,
         file_preview=lambda name: file_preview(standing(), name),
+        readings_by_file=files.readings_by_file,
         standing=standing,
         waiting_files=lambda: held_files(g.folder, WAITING),
     )

@@ -19,6 +19,8 @@ from calib.workspace.uploads import Upload
 
 LOOK = "look"  # a button that shows the form again, with its files as they would be read, and does nothing
 WAS = "was."  # before a field's name: what it showed when the page was made
+PERCENTAGE, PROPORTION = "(%)", "(0 to 1)"  # how the label of a share ends
+NARROW = 22  # letters
 
 
 class FieldError(InputError):
@@ -73,9 +75,26 @@ class Field:
             raise FieldError(self.name, "Choose one from the list.")
         reader, advice = READERS.get(self.kind, (str, ""))
         try:
+            if text and self.kind == "number" and self.label.endswith((PERCENTAGE, PROPORTION)):
+                return self._share(text)
             return reader(text) if text else None
         except ValueError:
             raise FieldError(self.name, f'"{text[:60]}" cannot be used.', advice) from None
+
+    def _share(self, text: str) -> float:
+        """The two kinds stand side by side in a rule, and 0.8 meant as 80% would pass everyone."""
+        number, per_cent = _number(text.removesuffix("%").strip()), text.endswith("%")
+        if self.label.endswith(PROPORTION):
+            return round(number / 100, 12) if per_cent else number
+        if 0 < number <= 1 and not per_cent:
+            remedy = f"For {number:.0%}, type {number * 100:.0f}. If you do mean {text}%, add the sign."
+            raise FieldError(self.name, "This is a percentage.", remedy)
+        return number
+
+    @property
+    def wide(self) -> bool:
+        """A list of choices whose words would not fit a narrow column."""
+        return self.kind == "choice" and any(len(words) > NARROW for words in self.choices.values())
 
     def shown(self, value: Any) -> str:
         if isinstance(value, dict):

@@ -70,7 +70,9 @@ def _documents() -> dict[str, Any]:
     current = job if job and job.tag == state else None
     return {
         "job": current,
-        "ready": output and [name for name in downloads.FOR_THE_TRAINER if output.has(name)],
+        "ready": output
+        and [name for name in downloads.FOR_THE_TRAINER if output.has(name)]
+        + downloads.ready_to_print(standing()),
     }
 
 

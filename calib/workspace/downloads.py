@@ -22,6 +22,7 @@ from calib.workspace.sessions import Standing
 Kind = Literal["report", "certificate"]
 FOR_THE_TRAINER = (f"{REPORT}.pdf", f"{REPORT}.html", RESULTS_XLSX, RESULTS_JSON)
 EVERYONE, BLANK_WORKBOOKS = "trainees-documents.zip", "blank-workbooks.zip"
+TO_PRINT = {"certificates.pdf": "certificate", "reports.pdf": "report"}
 HANDOUTS = ("score-sheets.pdf", "score-sheets.html", "seating-plan.pdf", "seating-plan.html", BLANK_WORKBOOKS)
 
 
@@ -68,14 +69,41 @@ def own_documents(assessment: Assessment, name: str) -> Download:
 
 
 def output_file(standing: Standing, name: str) -> Download:
-    """One of FOR_THE_TRAINER, or EVERYONE: a folder per trainee, and nothing that holds the standard."""
+    """One of FOR_THE_TRAINER, of TO_PRINT, or EVERYONE: a folder per trainee, with only what is theirs."""
     output = standing.fresh_output
     if output is None:
         raise InputError("The documents are not up to date.", "Make them on the Verdicts page.")
+    if name in TO_PRINT:
+        return _joined(name, [_read(output, one) for one in _own_pdfs(standing.judged(), TO_PRINT[name])])
     if name != EVERYONE:
         return _read(output, name if name in FOR_THE_TRAINER else "")
     folders = set(Documents(standing.judged()).folders.values())
     return zipped(name, (_read(output, f) for f in output.manifest.files if f.rpartition("/")[0] in folders))
+
+
+def ready_to_print(standing: Standing) -> list[str]:
+    """Those of TO_PRINT for which everyone's PDF is there."""
+    output = standing.fresh_output
+    wanted = {name: _own_pdfs(standing.judged(), kind) for name, kind in TO_PRINT.items()}
+    return [name for name, files in wanted.items() if output and files and all(map(output.has, files))]
+
+
+def _own_pdfs(assessment: Assessment, kind: str) -> list[str]:
+    documents = Documents(assessment)
+    people = (one for one in assessment.trainees if kind == "report" or one.certificate)
+    return [f"{documents.stem(one.name, kind)}.pdf" for one in people]
+
+
+def _joined(name: str, files: list[Download]) -> Download:
+    from pypdf import PdfWriter
+
+    if not files:
+        raise InputError("Nobody has a certificate.")
+    whole, content = PdfWriter(), io.BytesIO()
+    for file in files:
+        whole.append(io.BytesIO(file.content), import_outline=False)
+    whole.write(content)
+    return Download(name, content.getvalue())
 
 
 def handout(folder: Path, name: str) -> Download:

@@ -1,6 +1,8 @@
 """Practice, the next course, mail and who is qualified, as pages."""
 
+import email.policy
 import io
+import re
 import zipfile
 
 import pytest
@@ -12,6 +14,7 @@ from calib.day import output
 from calib.report.pdf import PrintedPdf
 from calib.session.folder import open_session
 from tests.archive.tampering import run_and_seal
+from tests.room.phones import room_session
 from tests.sessions import par_session, rater
 from tests.web.pages import SETTINGS, at_fault, click, file, press, send, text
 
@@ -93,3 +96,32 @@ def test_the_pages_in_a_browser(root, sealed, page, look, served):
     look("next-course")
     press(page, "Start the course")
     expect(page.get_by_text("PAR: given")).to_be_visible()
+
+
+def test_the_links_are_mailed_alone_while_the_room_is_open(client, root):
+    folder, address = room_session(root / "spring", ["Ana", "Ben"]), "/sessions/spring/mail?links=1"
+    (folder / "roster.csv").write_text("Name,Email\nAna,ana@example.org\nBen,ben@example.org\n")
+    assert "the room is not open" in text(client.get(address))
+    with calib.open_room(folder, port=0) as room:
+        page = client.get(address)
+        assert ("work on this computer alone" in text(page), "Attached" in text(page)) == (True, False)
+        offered = re.search(r'href="([^"]*)">Download the drafts', page.text)[1]
+        drafts = zipfile.ZipFile(io.BytesIO(client.get(offered).data))
+        for name in ("Ana", "Ben"):
+            draft = email.message_from_bytes(drafts.read(f"{name}.eml"), policy=email.policy.default)
+            assert re.findall(r"http\S+", draft.get_body().get_content()) == [room.links[name]]
+            assert list(draft.iter_attachments()) == []
+
+
+def test_every_choice_of_a_rule_can_be_read_in_full(root, page, served):
+    course(root)
+    page.goto(f"{served.origin}/sessions/spring/rules")
+    cut_off = """() => {
+        document.querySelectorAll("details").forEach((one) => (one.open = true));
+        return [...document.querySelectorAll("select")].filter((one) => {
+            const given = one.offsetWidth;
+            one.style.width = "max-content";
+            return one.offsetWidth > given;
+        }).map((one) => one.name);
+    }"""
+    assert page.evaluate(cut_off) == []

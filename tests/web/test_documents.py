@@ -1,12 +1,14 @@
 """Downloads, archives and the register."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from pypdf import PdfReader
 
 import calib
 from calib.api.keys import signing_key
@@ -158,3 +160,19 @@ def test_an_auditor_trusts_a_key_and_fills_the_register(client, archive, monkeyp
 def test_what_is_no_archive_is_refused_at_its_field(client, root):
     refused = send(client, "/verify", "verify", archive=file("a.zip", b"not a zip"))
     assert (refused.status_code, "a.zip" in refused.text, str(root) in refused.text) == (422, True, False)
+
+
+def test_everyones_certificates_and_reports_are_printed_from_one_file(client, root):
+    folder = par_session(root / "spring", {"Ana": rater(0), "Ben": rater(1, 12), "Cy": rater(2)}, SETTINGS)
+    calib.run(folder, pdf=False)
+    assert "All the certificates" not in client.get(f"{HERE}/").text
+    calib.run(folder)
+    assert "All the certificates" in client.get(f"{HERE}/").text
+
+    def whose(name):
+        pages = PdfReader(io.BytesIO(client.get(f"{HERE}/output/{name}").data)).pages
+        return [re.search(r"\b(Ana|Ben|Cy)\b", page.extract_text())[0] for page in pages]
+
+    assert (whose("certificates.pdf"), whose("reports.pdf")) == (["Ana", "Cy"], ["Ana", "Ben", "Cy"])
+    calib.decide(folder, "Ana", "PAR", "fail", **SIGNED)
+    assert client.get(f"{HERE}/output/certificates.pdf").status_code == 422

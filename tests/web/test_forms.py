@@ -294,5 +294,5 @@ def test_a_bad_setting_is_marked_at_its_field_without_its_key(client, folder):
 def test_a_remedy_is_a_link_to_the_page_that_does_it(client, folder):
     edit(folder, "B4", None)
     stopped = client.get(f"{HERE}/")
-    assert f'leave the case out. <a href="{HERE}/corrections">' in stopped.text
+    assert f'href="{HERE}/corrections">Open Corrections<' in stopped.text
     assert "amend" not in text(stopped)

@@ -1,10 +1,12 @@
 """A protocol's session, set up and typed in without editing its settings file."""
 
+import re
+
 import pytest
 
 from calib.day.blanks import current_blanks
 from calib.workspace.editing import current_settings
-from tests.web.pages import at_fault, form, send, text
+from tests.web.pages import at_fault, file, form, send, text
 
 
 def start(client, protocol, changes=()):
@@ -75,3 +77,33 @@ def test_a_chart_is_typed_as_it_is_kept_with_duplicates_for_some(client, root):
     assert (len(boxes(first)), len(boxes(second))) == (400, 60)
     assert 'data-across="20"' in first.text
     assert "needs no standard" in text(client.get(f"{day}/type?whose=standard&index=Caries"))
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "kept"),
+    [
+        ("Caries.min_sensitivity", "85%", 0.85),
+        ("Caries.min_sensitivity", "0,85", 0.85),
+        ("Caries.min_percent_exact", "85 %", 85),
+        ("Caries.min_percent_exact", "0.85", None),
+        ("Caries.max_count_bias", "85%", None),
+    ],
+)
+def test_a_share_is_taken_as_it_is_meant_or_asked_about(client, root, field, typed, kept):
+    page, _ = start(client, "caries", {field: typed})
+    name, key = field.split(".")
+    if kept is None:
+        assert at_fault(page) == [field]
+    else:
+        assert getattr(current_settings(root / "Day").index[name], key) == kept
+
+
+def test_a_rule_that_is_lacking_leads_to_the_rules_and_names_no_file(client, root):
+    _, day = start(client, "caries")
+    teeth = current_settings(root / "Day").index["Caries"].items
+    rows = (f"{who},{child},{','.join('AB' * 10)}" for who in ("Standard", "Ana") for child in range(1, 21))
+    chart = "\n".join([f"Examiner,Child,{','.join(teeth)}", *rows]).encode()
+    page = send(client, f"{day}/sheets", "upload", files=file("caries.csv", chart))
+    obstacle = re.search(r'id="obstacle".*?</section>', page.text, re.DOTALL)[0]
+    assert re.findall(r'href="([^"]*)"', obstacle) == [f"{day}/rules"]
+    assert ("no pass rule yet" in obstacle, "session.toml" in obstacle) == (True, False)

@@ -248,3 +248,28 @@ def test_a_direction_that_fits_no_table_is_refused(layout, said, tmp_path):
     (tmp_path / "plain.csv").write_bytes(turned(zip(*answers_table(), strict=True)))
     with pytest.raises(calib.InputError, match=said):
         calib.analyse_items(tmp_path / "plain.csv", classes=1, layout=[layout])
+
+
+def test_the_last_of_many_uploads_is_shown_and_changed_in_the_receipt(page, served, look, root):
+    folder = day(root)
+    names = ["Bo", "Cai", "Dee", "Eve", "Flo", "Gus", "Hal", "Ivy", "Jo", "Kit", "Lee", "Max"]
+    sheets = {name: table({name: rater(at + 1)}) for at, name in enumerate(names)}
+    sheets["Max"] = table({"Max": rater(20), "Ned": rater(21)})
+    page.goto(f"{served.origin}{HERE}/sheets")
+    page.locator("[name=files]").set_input_files(
+        [
+            {"name": f"{name} PAR.csv", "mimeType": BYTES, "buffer": own.encode()}
+            for name, own in sheets.items()
+        ]
+    )
+    expect(page.get_by_text("Added 12 files")).to_be_visible()
+    page.get_by_text("What was read as what").click()
+    page.get_by_role("link", name="Max PAR.csv").first.scroll_into_view_if_needed()
+    page.get_by_label("Role of column C, Ned").select_option(label="Leave out")
+    expect(page.get_by_text("With it, there would be 13 trainees")).to_be_visible()
+    look("reading-receipt")
+    page.locator("[data-keep=unsaved]").get_by_role("button", name="Save how it is read").click()
+    page.get_by_label("Reason").fill("Ned was not there")
+    press(page, "Save the change")
+    expect(page.get_by_text("The change is logged")).to_be_visible()
+    assert set(verdicts(folder)) == {"Ana", *names}

@@ -1,6 +1,7 @@
 """What follows a session: mailing its results, and starting the next course like it."""
 
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, g
 
@@ -11,12 +12,17 @@ from calib.errors import InputError
 from calib.web import session_fields as fields
 from calib.web.forms import given, read, typed
 from calib.web.home import about_trainees, trainees
+from calib.web.phones.board import THIS_COMPUTER
 from calib.web.views import BOTH, Confirmation, app_state, done, download, page, paged, standing, submitted
 from calib.workspace.mailing import mail_drafts
 
 pages = Blueprint("courses", __name__)
 TRAINER = replace(fields.TRAINER, hint="Another trainer does not get the earlier one's signature.")
 OCCASION = [fields.TITLE, fields.DATE, TRAINER, fields.PRACTICE]
+ONLY_HERE = (
+    "The links in these drafts work on this computer alone. "
+    "For trainees to use them, close the room and open it on their network."
+)
 
 
 @pages.app_template_global()
@@ -45,6 +51,8 @@ def next_course() -> Response:
 @pages.get("/mail")
 def mail() -> Response:
     now, links = standing(), room_links(g.folder)
+    if typed("links") and not links:
+        raise InputError("There are no links, since the room is not open.", "Open scoring under Phones.")
     if links and now.session and (typed("links") or not now.verdicts):
         assessment, session = None, now.session
     else:
@@ -54,10 +62,14 @@ def mail() -> Response:
         "mail",
         letters=paged(written),
         left_out=left_out,
-        doubts=list(shared_addresses(written)),
+        doubts=[*shared_addresses(written), *[ONLY_HERE] * _only_here(links)],
         only_links=assessment is None,
         room_is_open=bool(links),
     )
+
+
+def _only_here(links: dict[str, str]) -> bool:
+    return any(urlsplit(link).hostname == THIS_COMPUTER for link in links.values())
 
 
 @pages.get("/mail/drafts.zip")

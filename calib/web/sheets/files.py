@@ -9,6 +9,7 @@ from calib.day.blanks import has_blanks
 from calib.errors import InputError
 from calib.session.findings import Finding
 from calib.session.indices import built_in
+from calib.sheets.entries import SheetReading
 from calib.sheets.grids import read_content, read_sheets
 from calib.web import session_fields as fields
 from calib.web.announcing import edited
@@ -62,17 +63,21 @@ def _act() -> str:
     return add_files()
 
 
+def readings_by_file() -> dict[str, list[SheetReading]]:
+    readings = defaultdict(list)
+    for reading in standing().readings:
+        readings[reading.file].append(reading)
+    return readings
+
+
 @pages.route("/sheets", methods=BOTH)
 def all_files() -> Response:
     if response := edited(_act):
         return response
-    readings = defaultdict(list)
-    for reading in standing().readings:
-        readings[reading.file].append(reading)
     return page(
         "sheets",
         files=paged(files.input_files(g.folder), 50),
-        readings=readings,
+        readings=readings_by_file(),
         set_aside=files.held_files(g.folder, files.SET_ASIDE),
         handouts=has_blanks(g.folder),
     )

@@ -48,6 +48,21 @@ function keepLive(region) {
   refresh();
 }
 
+// A day may have hundreds of files, so each is fetched only when it is about to be seen.
+const filesInView = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) if (isIntersecting) showFile(target);
+}, { rootMargin: "300px" });
+
+async function showFile(place) {
+  filesInView.unobserve(place);
+  const page = await fetchPage(place.dataset.file).catch(() => null);
+  const region = page?.querySelector("[data-reading]");
+  delete place.dataset.file;
+  if (!region) return;
+  place.replaceChildren(region.closest("form"));
+  keepReading(region);
+}
+
 // The form is sent as it stands, to be looked at and not acted on.
 function keepReading(region) {
   const form = region.closest("form");
@@ -181,6 +196,7 @@ addEventListener("beforeunload", (event) => {
 all("[data-poll]").forEach(followJob);
 all("[data-live]").forEach(keepLive);
 all("[data-reading]").forEach(keepReading);
+all("[data-file]").forEach((place) => filesInView.observe(place));
 all(".drop").forEach(acceptDrops);
 all("[data-across]").forEach(moveByKeys);
 all("[data-across]").forEach(acceptPastes);
