@@ -27,7 +27,7 @@ from calib.web.forms import (
 )
 from calib.web.sheets.analysis_files import READING, previews, restated
 from calib.web.sheets.saying import CONTROL
-from calib.web.views import BOTH, app_state, download, found, page, submitted
+from calib.web.views import BOTH, app_state, awaited, download, found, page, submitted
 from calib.wording import listing
 from calib.workspace.analyses import Analysis, instrument_items, perform
 from calib.workspace.downloads import Download
@@ -203,7 +203,7 @@ def items() -> Response:
 
 @pages.route("/<int:number>", methods=BOTH)
 def result(number: int) -> Response:
-    analysis, job = found(app_state().analyses.get(number)), app_state().jobs.get(number)
+    job, analysis = awaited(number), found(app_state().analyses.get(number))
 
     def act() -> str:
         if typed("do") != "cancel":
