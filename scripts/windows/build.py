@@ -6,6 +6,7 @@ It needs uv and micromamba.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -147,6 +148,8 @@ def build(scratch):
         for path in list(python.glob(pattern)):
             remove(path)
     compile_bytecode(python, scratch / "here" / "bin" / "python")
+    libraries = os.environ | {"PYTHONPATH": str(packages)}  # its Markdown reader is pure Python
+    run(scratch / "here" / "bin" / "python", "-B", HERE / "manual.py", folder / "Manual", env=libraries)
     copy(HERE / "start_calib.py", python / "start_calib.py")
     for file in [*HERE.glob("*.cmd"), *HERE.glob("*.txt")]:
         (folder / file.name).write_text(file.read_text("ascii"), newline="\r\n")

@@ -157,6 +157,23 @@ def test_a_double_click_opens_the_app_whose_jobs_run_and_can_be_cancelled(window
     assert "Report (PDF)" in browser.text
     assert "This was cancelled" in browser.open(cancelled)
 
+    browser.open(browser.home)
+    browser.send("demo")
+    until(lambda: "All the certificates" in browser.open())
+    browser.open("settings")
+    assert "Before you save" in browser.send("details", hours="6")
+    assert "The change is logged" in browser.send("confirm", reason="The college asks for them")
+
+
+def test_the_window_stays_open_after_a_crash(windows):
+    script = windows.program / "python" / "start_calib.py"
+    real = script.read_bytes()
+    script.write_text("import os; os._exit(-1073741819)")  # Windows' status for an access violation
+    try:
+        assert "any key" in windows.start("Start calib.cmd").communicate("\n", PATIENCE)[0]
+    finally:
+        script.write_bytes(real)
+
 
 @pytest.mark.parametrize("example", ["caries", "anthropometry", "rating-scale"])
 def test_another_profession_gets_the_verdicts_that_linux_gives(windows, on_linux, example):
