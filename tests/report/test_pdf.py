@@ -74,6 +74,14 @@ def test_a_right_to_left_name_in_a_chart_is_set_as_a_word():
     assert sum(piece.count(name[0]) for piece in pieces) == 1
 
 
+def test_a_pdf_has_an_identifier_that_follows_its_content():
+    ana, again, ben = (
+        list(pikepdf.open(io.BytesIO(print_pdf(f"<p>{name}</p>").content), attempt_recovery=False).trailer.ID)
+        for name in ("Ana", "Ana", "Ben")
+    )
+    assert len(ana) == 2 and ana[1] != ben[1] and ana == again
+
+
 def test_a_page_can_read_no_file(tmp_path):
     (tmp_path / "secret.css").write_text("p::after { content: 'secret' }")
     [page] = pages(f'<link rel="stylesheet" href="{(tmp_path / "secret.css").as_uri()}"><p>open</p>')

@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 
 import pydyf
 
-from calib.report.pdf.objects import Verbatim, followed, remove
-
 FORM = re.compile(r"<section data-form>.*?</section>", re.DOTALL)
 FIELD = re.compile(r"<(?:p|td) data-field.*?</(?:p|td)>", re.DOTALL)
 WORDS = re.compile(rb"(BT\n(?:\S+ ){4}(\S+) (\S+) Tm\n.*?)(?=\nEMC\n)", re.DOTALL)
@@ -26,7 +24,7 @@ class CannotCopyError(Exception):
 
 
 class Pile:
-    """Paint its `document`, then `fill` the PDF."""
+    """Write its `document` with `fill` as the finisher."""
 
     def __init__(self, html: str, lay_out: Callable[[str], Any]) -> None:
         head, *_, tail = FORM.split(html)
@@ -57,21 +55,21 @@ class Pile:
             blank.page.bookmarks = model.bookmarks
         self.document = document.copy([sheet.page for sheet in (*self._blanks, *self._models)])
 
-    def fill(self, pdf: Any) -> None:
+    def fill(self, _document: Any, pdf: Any) -> None:
         """Draw and tag each blank page as its model, with its own fields, and take the models out."""
-        tree = followed(pdf, pdf.catalog["StructTreeRoot"])
-        top, parents = followed(pdf, tree["K"][0]), followed(pdf, tree["ParentTree"])
+        tree = _followed(pdf, pdf.catalog["StructTreeRoot"])
+        top, parents = _followed(pdf, tree["K"][0]), _followed(pdf, tree["ParentTree"])
         tags = defaultdict(list)
         for tag in [one for one in pdf.objects if isinstance(one, dict) and "Pg" in one]:
             tags[tag["Pg"]].append(tag)
-            remove(pdf, tag)
-        pages, outermost = [followed(pdf, page) for page in pdf.page_references], set(top["K"])
+            _remove(pdf, tag)
+        pages, outermost = [_followed(pdf, page) for page in pdf.page_references], set(top["K"])
         for sheet, page, marked in zip(
             (*self._blanks, *self._models), pages, parents["Nums"][1::2], strict=True
         ):
-            sheet.read(followed(pdf, page["Contents"]))
+            sheet.read(_followed(pdf, page["Contents"]))
             sheet.tags = _Tags(tags[page.reference], outermost, marked)
-            remove(pdf, followed(pdf, page["Contents"]))
+            _remove(pdf, _followed(pdf, page["Contents"]))
         paragraphs = _settings(self._blanks)
         settings = {kind: paragraphs | _settings(models) for kind, models in self._kinds.items()}
         rulings = {model: _added_stream(pdf, model.between[0]) for model in self._models}
@@ -84,7 +82,7 @@ class Pile:
             top["K"].append(own)
             parents["Nums"] += [page["StructParents"], b"[%b]" % marked]
         for page in pages[len(self._blanks) :]:
-            remove(pdf, page)
+            _remove(pdf, page)
         pdf.pages["Kids"] = pydyf.Array(page.reference for page in pages[: len(self._blanks)])
         pdf.pages["Count"] = len(self._blanks)
 
@@ -163,8 +161,16 @@ class _Tags:
         parts[1::2] = [new.get(number, number) for number in parts[1::2]]
         own, marked, *tags = b"".join(parts).split(b"\0")
         for tag in tags:
-            pdf.add_object(Verbatim(tag))
+            pdf.add_object(_Verbatim(tag))
         return own, marked
+
+
+class _Verbatim(pydyf.Object):  # type: ignore[misc]
+    data = b""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__()
+        self.data = data
 
 
 def _as_bytes(item: Any) -> bytes:
@@ -174,3 +180,13 @@ def _as_bytes(item: Any) -> bytes:
 def _added_stream(pdf: Any, drawing: bytes) -> bytes:
     pdf.add_object(stream := pydyf.Stream([drawing], compress=True))
     return bytes(stream.reference)
+
+
+def _followed(pdf: Any, reference: bytes) -> Any:
+    return pdf.objects[int(reference.split()[0])]
+
+
+def _remove(pdf: Any, one: Any) -> None:
+    """pydyf miscounts objects that are marked as free, so an empty one takes its place."""
+    pdf.objects[one.number] = _Verbatim(b"null")
+    pdf.objects[one.number].number = one.number

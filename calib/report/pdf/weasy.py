@@ -12,8 +12,8 @@ from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from typing import Any
 
+from calib.files import sha256
 from calib.report.pdf.forms import FORM, CannotCopyError, Pile
-from calib.report.pdf.objects import spell_out
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
 
 if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
@@ -52,16 +52,16 @@ def _written(html: str) -> bytes:
     if FORM.search(html):
         with contextlib.suppress(CannotCopyError):
             pile = Pile(html, _laid_out)
-            return _as_pdf(pile.document, pile.fill, spell_out)
-    return _as_pdf(_laid_out(html), spell_out)
+            return _as_pdf(pile.document, pile.fill)
+    return _as_pdf(_laid_out(html))
 
 
-def _as_pdf(document: Any, *last_steps: Callable[[Any], None]) -> bytes:
-    def finish(_document: Any, pdf: Any) -> None:
-        for step in last_steps:
-            step(pdf)
-
-    return bytes(document.write_pdf(pdf_variant=VARIANT, finisher=finish))
+def _as_pdf(document: Any, finisher: Callable[[Any, Any], None] | None = None) -> bytes:
+    """PDF/A asks for an identifier, for which WeasyPrint would spell out and compress everything again."""
+    content = bytes(document.write_pdf(pdf_variant=VARIANT, pdf_identifier=False, finisher=finisher))
+    body, trailer, rest = content.rpartition(b"/Type /XRef")
+    digest = sha256(content)[:32].encode()
+    return body + trailer + b"/ID [<%b> <%b>]" % (digest, digest) + rest
 
 
 def _laid_out(html: str) -> Any:
