@@ -32,7 +32,6 @@ def clean_room(seed, graded=False, cases=30):
     """Of 3 to 30 trainees, of whom about one in six is poor."""
     rng = random.Random(seed)
     index, ids = "IOTN DHC" if graded else "PAR", list(range(1, cases + 1))
-    # In order, so that neighbours stay neighbours when each has a file.
     names = sorted({f"{nonsense(rng)} {nonsense(rng)}" for _ in range(rng.randint(3, 30))})
     scores = {(index, None, case): rng.randint(1, 5) if graded else rng.randint(5, 50) for case in ids}
     for name in names:
@@ -61,7 +60,8 @@ def intruded(room, seed, standard=True):
             continue
         start = rng.randrange(len(room.trainees) - 2)
         run = room.trainees[start : start + rng.randint(3, 10)]
-        group = rng.choice([room.trainees, [None] * standard + room.trainees, run])
+        scattered = rng.sample(room.trainees, rng.randint(3, len(room.trainees)))
+        group = rng.choice([room.trainees, [None] * standard + room.trainees, run, scattered])
         one, ids = rng.choice(room.trainees), rng.sample(range(100, 999), len(room.cases))
         truth = [scores[index, None, case] for case in room.cases]
         for at, case in enumerate(room.cases):

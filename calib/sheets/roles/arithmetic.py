@@ -7,16 +7,18 @@ The number of sets is bounded, so the work grows in step with the table.
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from calib.arrays import Bools, Floats, Ints
 from calib.sheets.roles.patterns import FEWEST, average, counted, decimals, typical
+from calib.sheets.roles.subgroups import MOST_LINES, subgroups
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
-MOST_PASSES = 4
+MOST_PASSES = 6
 COMMON = 0.05  # of all scores, for one that a rater might give throughout
 FIRST_LOOK, SECOND_LOOK = 8, 60  # positions
 
@@ -57,7 +59,7 @@ def derivations(
     for _ in range(MOST_PASSES):
         if len(left) < 3 or not values.size or not set(targets) & set(left.tolist()):
             break
-        among = [np.flatnonzero(np.isin(left, list(some))).tolist() for some in (targets, anchors)]
+        among = [np.flatnonzero(np.isin(left, list(some))).tolist() for some in (targets, anchors, strangers)]
         for at, one in _one_pass(values[left], *among).items():
             placed = one._replace(sources=tuple(left[list(one.sources)].tolist()))
             found[int(left[at])] = min(found.get(int(left[at]), placed), placed, key=_weakness)
@@ -72,17 +74,19 @@ def _weakness(one: Derivation) -> tuple[bool, float]:
     return one.chance >= POSSIBLE and not one.plain, one.chance
 
 
-def _one_pass(values: Floats, targets: Collection[int], anchors: Collection[int]) -> dict[int, Derivation]:
+def _one_pass(
+    values: Floats, targets: Collection[int], anchors: Collection[int], strangers: Collection[int]
+) -> dict[int, Derivation]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore", RuntimeWarning)  # of positions with nothing in them
         search = _Search(values, targets, anchors)
-        found: dict[int, Derivation] = {}
-        for target, kind, sources in search.proposals():
-            if (target not in found or found[target].chance >= PROVED) and search.holds(
-                target, kind, sources
-            ):
-                one = search.weigh(target, kind, sources)
-                found[target] = min(found.get(target, one), one, key=_weakness)
+        if not len(search.targets):
+            return {}
+        found = search.best(search.proposals(), scattered=False)
+        # The slow search waits for the pass in which nothing else is left to find.
+        if not strangers and all(one.chance >= POSSIBLE for one in found.values()):
+            more = search.best(search.scattered(), scattered=True)
+            found |= {at: one for at, one in more.items() if one.chance < POSSIBLE}
     # A rater is the mean of a sum and a difference that were made from that rater.
     made_from = {at: one.sources for at, one in found.items() if one.kind.endswith(("sum", "difference"))}
     return {
@@ -102,15 +106,17 @@ class _Search:
         self.every = np.intersect1d(np.flatnonzero(counted(values)), list(targets)).astype(np.int64)
         # Summaries lie at the ends of a table, or are nearer to its middle than any rater, or further off.
         self.middle = typical(values)
-        by_gap = np.argsort(average(np.abs(values - self.middle)), kind="stable")
+        self.off_middle = average(np.abs(values - self.middle))
+        by_gap = np.argsort(self.off_middle, kind="stable")
         ends = np.arange(len(values))
         turns = np.column_stack([by_gap, ends[::-1], by_gap[::-1], ends]).ravel()
         self.odd = list(dict.fromkeys([*self.anchors[:2], *turns.tolist()]))
         wanted = set(self.every.tolist())
         self.targets = np.array([at for at in self.odd if at in wanted][:MOST_TARGETS], dtype=np.int64)
         # The lines between two odd ones are in or out of every set together, so they are added up once.
-        marked = np.array([*self.odd[:MOST_TARGETS], *self.targets, *self.anchors], dtype=np.int64)
+        marked = np.array([*self.odd[:MOST_LINES], *self.targets, *self.anchors], dtype=np.int64)
         self.starts = np.setdiff1d([0, *marked, *(marked + 1)], len(values))
+        self.part = self._positions(SECOND_LOOK)
 
     def _positions(self, most: int) -> Floats:
         fullest = np.argsort(-counted(self.values.T), kind="stable")[: 4 * most]
@@ -133,20 +139,25 @@ class _Search:
         return sets[sets[:, self.starts] @ np.diff(self.starts, append=size) > 1]
 
     def proposals(self) -> Iterator[tuple[int, str, Ints]]:
-        if not len(self.targets):
-            return
-        sets, first, second = self._sets(), self._positions(FIRST_LOOK), self._positions(SECOND_LOOK)
+        sets, first = self._sets(), self._positions(FIRST_LOOK)
         for kind, fits in self._fitting(sets, first, self.targets):
             for column in np.flatnonzero(fits.any(axis=0)):
-                target, left = self.targets[column : column + 1], sets[fits[:, column]]
-                left = left[next(self._fitting(left, second, target, kind))[1][:, 0]]
-                left[:, target[0]] = False
-                left = left[left.sum(axis=1) > 1]
-                gaps = np.diff(left, axis=1).sum(axis=1) + left[:, target[0] :].any(axis=1)
-                for members in left[np.lexsort((-left.sum(axis=1), gaps))[:MOST_CHECKED]]:
-                    yield int(target[0]), kind, np.flatnonzero(members)
-        yield from self._extremes(second)
+                yield from self._simplest(int(self.targets[column]), kind, sets[fits[:, column]])
+        yield from self._extremes(self.part)
         yield from self._differences(first)
+
+    def scattered(self) -> Iterator[tuple[int, str, Ints]]:
+        for target, kind, rounds in subgroups(self.part, self.every, self.slack):
+            fitting = (list(self._simplest(target, kind, sets)) for sets in rounds)
+            yield from next(filter(None, fitting), ())
+
+    def _simplest(self, target: int, kind: str, sets: Bools) -> Iterator[tuple[int, str, Ints]]:
+        left = sets[next(self._fitting(sets, self.part, np.array([target]), kind))[1][:, 0]]
+        left[:, target] = False
+        left = left[left.sum(axis=1) > 1]
+        gaps = np.diff(left, axis=1).sum(axis=1) + left[:, target:].any(axis=1)
+        for members in left[np.lexsort((-left.sum(axis=1), gaps))[:MOST_CHECKED]]:
+            yield target, kind, np.flatnonzero(members)
 
     def _fitting(
         self, sets: Bools, part: Floats, targets: Ints, only: str = ""
@@ -221,6 +232,15 @@ class _Search:
                 yield from ((target, "difference", both), (target, "difference", both[::-1]))
                 yield target, "absolute difference", both
 
+    def best(self, proposals: Iterator[tuple[int, str, Ints]], *, scattered: bool) -> dict[int, Derivation]:
+        """`scattered` sources were picked from all subsets, so their fit proves less."""
+        found: dict[int, Derivation] = {}
+        for target, kind, sources in proposals:
+            if (target not in found or found[target].chance >= PROVED) and self.holds(target, kind, sources):
+                one = self.weigh(target, kind, sources, scattered)
+                found[target] = min(found.get(target, one), one, key=_weakness)
+        return found
+
     def holds(self, target: int, kind: str, sources: Ints) -> bool:
         line, lines = self.values[target], self.values[sources]
         gaps = np.abs(EXACT[kind](lines) - line)
@@ -232,7 +252,7 @@ class _Search:
         # Where A - B is C, A is also B + C. The one that was worked out is the one unlike the other two.
         return bool(average(np.abs(lines[0] - lines[1])) < average(np.abs(lines - line)).min())
 
-    def weigh(self, target: int, kind: str, sources: Ints) -> Derivation:
+    def weigh(self, target: int, kind: str, sources: Ints, scattered: bool) -> Derivation:
         """A rater hits the formula about as often as the line that comes nearest to it does."""
         line, size = self.values[target], len(self.values)
         count = int(counted(line))
@@ -247,15 +267,20 @@ class _Search:
         usual = all(at > max(sources) for at in spare) and target > max(sources)
         run = not any(min(sources) < at < max(sources) for at in spare) and len(peers) > 2
         tries = 2 + len(spare) if usual and len(peers) > 1 else size * (1 + len(spare)) ** (1 if run else 2)
+        any_set = max(tries, size * comb(size - 1, len(sources)))
+        tries = any_set if scattered else tries
         chance *= tries
         if kind in MIDDLES and len(peers) > 1:
             # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
             among_peers = ((np.sort(hits[peers])[-1] + 1) / (count + 2)) ** count
             chance = min(chance, max(among_peers * tries, PROVED))
+        if scattered and self._stands_out(target):
+            chance = min(chance, PROVED)
         if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
             chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
-        if kind in WITHIN_THE_SCALE and (run or usual) and hits[sources].max() < count:
-            chance = min(chance, max(self._same_slips(target, result) * tries, PROVED))
+        if kind in WITHIN_THE_SCALE and hits[sources].max() < count:
+            same_slips = self._same_slips(target, result) * (tries if run or usual else any_set)
+            chance = min(chance, max(same_slips, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
             chance = max(chance, PROVED)
         if np.nanmin(line) == np.nanmax(line) and (self.values[sources] == np.nanmin(line)).mean() > COMMON:
@@ -265,6 +290,10 @@ class _Search:
         return Derivation(
             kind, tuple(map(int, sources)), float(chance), bool(whole and hits[sources].max() < count)
         )
+
+    def _stands_out(self, target: int) -> bool:
+        """A large group's middle is far nearer to the room's than any rater comes."""
+        return bool(self.off_middle[target] < 0.7 * np.delete(self.off_middle, [target, *self.anchors]).min())
 
     def _by_luck(self, target: int, sources: Ints) -> float:
         """How often one rater gives another's very score.

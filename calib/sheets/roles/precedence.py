@@ -13,7 +13,7 @@ import numpy as np
 
 from calib.arrays import Bools, Floats
 from calib.sheets.roles import patterns
-from calib.sheets.roles.arithmetic import POSSIBLE, PROVED, Derivation, derivations
+from calib.sheets.roles.arithmetic import POSSIBLE, PROVED, WITHIN_THE_SCALE, Derivation, derivations
 
 # A reader's own roles, such as "trainee" or "item", are any other words.
 SUMMARY, LABEL, IGNORED, STANDARD = "summary", "label", "ignored", "standard"
@@ -68,9 +68,12 @@ class Evidence:
             for pair in ([at for at in pair if at in open_lines] for pair in pairs.items()):
                 if ways := [found[at] for at in pair if at in found]:
                     found |= dict.fromkeys(pair, min(ways, key=lambda one: one.chance))
-        # A rater is the sum of another and of the differences between them.
-        gaps = {at for at, one in found.items() if one.kind == "difference"}
-        return {at: one for at, one in found.items() if one.kind != "sum" or gaps.isdisjoint(one.sources)}
+        # A rater may be the sum of another and a difference, or the difference of two sums.
+        return {
+            at: one
+            for at, one in found.items()
+            if one.kind in WITHIN_THE_SCALE or unlike[at] or not unlike[list(one.sources)].any()
+        }
 
     @cached_property
     def unlike(self) -> Bools:
