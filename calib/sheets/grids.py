@@ -36,6 +36,7 @@ class Sheet:
     hidden: bool = False
     note: str = ""  # a guess that the user should know of
     unsplit: frozenset[int] = frozenset()  # the rows of a text file that have no separator
+    conceals: bool = False  # some cell is hidden or struck through
 
     def error(self, problem: str, remedy: str | None = None, *ways: Way) -> InputError:
         return InputError(problem, remedy, *ways, file=self.file, sheet=self.name)
@@ -136,7 +137,7 @@ def make_sheet(file: str, tab: Tab) -> Sheet:
     ]
     if len(used) < len(columns):
         rows = [[row[at] for at in used] for row in rows]
-    return Sheet(file, tab.name, rows, tab.hidden, tab.note, tab.unsplit)
+    return Sheet(file, tab.name, rows, tab.hidden, tab.note, tab.unsplit, bool(tab.concealed))
 
 
 def _columns(values: Values) -> list[int]:

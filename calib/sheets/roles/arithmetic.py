@@ -1,26 +1,21 @@
-"""Finding the lines of a table that were worked out from other lines, whatever they are called.
-
-Many sets of lines are tried on a few positions at once, and the few that survive are checked in full.
-The number of sets is bounded, so the work grows in step with the table.
-"""
+"""Finding the lines of a table that were worked out from other lines, whatever they are called."""
 
 import warnings
 from collections.abc import Callable, Collection, Iterator
-from functools import cache, partial
+from functools import partial
 from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from calib.arrays import Bools, Floats, Ints
-from calib.sheets.roles.patterns import FEWEST, average, counted, decimals, typical
-from calib.sheets.roles.subgroups import MOST_LINES, subgroups
+from calib.arrays import Floats, Ints
+from calib.sheets.roles.patterns import FEWEST, average, counted, typical
+from calib.sheets.roles.sources import Proposal, SourceSearch
+from calib.sheets.roles.subgroups import MIDDLES, MOST_LINES
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
-MOST_TARGETS, MOST_LEFT_OUT, MOST_CHECKED, MOST_PAIRED = 40, 9, 5, 2500
 MOST_PASSES = 6
 COMMON = 0.05  # of all scores, for one that a rater might give throughout
-FIRST_LOOK, SECOND_LOOK = 8, 60  # positions
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
     "mean": partial(np.nanmean, axis=0),
@@ -34,7 +29,6 @@ EXACT: dict[str, Callable[[Floats], Any]] = {
     "difference": lambda lines: lines[0] - lines[1],
     "absolute difference": lambda lines: np.abs(lines[0] - lines[1]),
 }
-MIDDLES = ("mean", "median")
 PICKED = ("median", "least", "greatest")
 WITHIN_THE_SCALE = ("mean", *PICKED)
 
@@ -54,12 +48,13 @@ def derivations(
     `anchors` are lines like the standard, and `strangers` those that are unlike the rest, or copies.
     """
     found: dict[int, Derivation] = {}
-    left, strangers = np.arange(len(values)), set(strangers)
+    left, targets, strangers = np.arange(len(values)), set(targets), set(strangers)
     # What one pass finds may have stood among the lines that another was made from.
     for _ in range(MOST_PASSES):
-        if len(left) < 3 or not values.size or not set(targets) & set(left.tolist()):
+        if len(left) < 3 or not values.size or targets.isdisjoint(left.tolist()):
             break
-        among = [np.flatnonzero(np.isin(left, list(some))).tolist() for some in (targets, anchors, strangers)]
+        lines = list(enumerate(left.tolist()))
+        among = [{at for at, line in lines if line in some} for some in (targets, set(anchors), strangers)]
         for at, one in _one_pass(values[left], *among).items():
             placed = one._replace(sources=tuple(left[list(one.sources)].tolist()))
             found[int(left[at])] = min(found.get(int(left[at]), placed), placed, key=_weakness)
@@ -82,7 +77,7 @@ def _one_pass(
         search = _Search(values, targets, anchors)
         if not len(search.targets):
             return {}
-        found = search.best(search.proposals(), scattered=False)
+        found = search.best(search.usual(), scattered=False)
         # The slow search waits for the pass in which nothing else is left to find.
         if not strangers and all(one.chance >= POSSIBLE for one in found.values()):
             more = search.best(search.scattered(), scattered=True)
@@ -98,141 +93,10 @@ def _one_pass(
     }
 
 
-class _Search:
-    def __init__(self, values: Floats, targets: Collection[int], anchors: Collection[int]) -> None:
-        self.values, self.anchors = values, sorted(anchors)
-        self.places = decimals(values)
-        self.slack = 0.5 * 10.0**-self.places + 1e-9
-        self.every = np.intersect1d(np.flatnonzero(counted(values)), list(targets)).astype(np.int64)
-        # Summaries lie at the ends of a table, or are nearer to its middle than any rater, or further off.
-        self.middle = typical(values)
-        self.off_middle = average(np.abs(values - self.middle))
-        by_gap = np.argsort(self.off_middle, kind="stable")
-        ends = np.arange(len(values))
-        turns = np.column_stack([by_gap, ends[::-1], by_gap[::-1], ends]).ravel()
-        self.odd = list(dict.fromkeys([*self.anchors[:2], *turns.tolist()]))
-        wanted = set(self.every.tolist())
-        self.targets = np.array([at for at in self.odd if at in wanted][:MOST_TARGETS], dtype=np.int64)
-        # The lines between two odd ones are in or out of every set together, so they are added up once.
-        marked = np.array([*self.odd[:MOST_LINES], *self.targets, *self.anchors], dtype=np.int64)
-        self.starts = np.setdiff1d([0, *marked, *(marked + 1)], len(values))
-        self.part = self._positions(SECOND_LOOK)
+class _Search(SourceSearch):
+    """Checks each proposal, and weighs how much its fit proves."""
 
-    def _positions(self, most: int) -> Floats:
-        fullest = np.argsort(-counted(self.values.T), kind="stable")[: 4 * most]
-        return self.values[:, fullest[:: -(-len(fullest) // most)]]
-
-    def _sets(self) -> Bools:
-        """All the lines but a few odd ones or any one other, and the runs of neighbours."""
-        size, odd = len(self.values), self.odd[:MOST_LEFT_OUT]
-        some = np.ones((2 ** len(odd), size), dtype=np.bool_)
-        some[:, odd] = _choices(len(odd))
-        if size <= MOST_LEFT_OUT:
-            return some[some.sum(axis=1) > 1]
-        lines = np.arange(size)
-        but_one = lines != self.targets[:, None]
-        edges = np.unique([0, size, *self.odd[:MOST_TARGETS], *(self.targets + 1)])
-        lines, edges = lines.astype(np.int32), edges.astype(np.int32)
-        starts, ends = (edges[at] for at in np.triu_indices(len(edges), 1))
-        runs = (lines >= starts[:, None]) & (lines < ends[:, None])
-        sets = np.vstack([but_one, but_one & ~np.isin(lines, self.anchors), some, runs])
-        return sets[sets[:, self.starts] @ np.diff(self.starts, append=size) > 1]
-
-    def proposals(self) -> Iterator[tuple[int, str, Ints]]:
-        sets, first = self._sets(), self._positions(FIRST_LOOK)
-        for kind, fits in self._fitting(sets, first, self.targets):
-            for column in np.flatnonzero(fits.any(axis=0)):
-                yield from self._simplest(int(self.targets[column]), kind, sets[fits[:, column]])
-        yield from self._extremes(self.part)
-        yield from self._differences(first)
-
-    def scattered(self) -> Iterator[tuple[int, str, Ints]]:
-        for target, kind, rounds in subgroups(self.part, self.every, self.slack):
-            fitting = (list(self._simplest(target, kind, sets)) for sets in rounds)
-            yield from next(filter(None, fitting), ())
-
-    def _simplest(self, target: int, kind: str, sets: Bools) -> Iterator[tuple[int, str, Ints]]:
-        left = sets[next(self._fitting(sets, self.part, np.array([target]), kind))[1][:, 0]]
-        left[:, target] = False
-        left = left[left.sum(axis=1) > 1]
-        gaps = np.diff(left, axis=1).sum(axis=1) + left[:, target:].any(axis=1)
-        for members in left[np.lexsort((-left.sum(axis=1), gaps))[:MOST_CHECKED]]:
-            yield target, kind, np.flatnonzero(members)
-
-    def _fitting(
-        self, sets: Bools, part: Floats, targets: Ints, only: str = ""
-    ) -> Iterator[tuple[str, Bools]]:
-        """For each kind, whether each set could give each target at the positions in `part`."""
-        members, known = sets[:, self.starts].astype(np.float64), np.nan_to_num(part)
-        added = partial(np.add.reduceat, indices=self.starts, dtype=np.float64)
-        count, total = members @ added(~np.isnan(part)), members @ added(known)
-        written, slack, free = part[targets], self.slack[targets, None], ~sets[:, targets]
-        squares = np.maximum(members @ added(known**2) - total**2 / count, 0)
-        # A set may hold its own mean or median, which changes neither.
-        results = {"mean": total / count, "sum": total, "count": count}
-        results |= {"SD": np.sqrt(squares / (count - 1)), "population SD": np.sqrt(squares / count)}
-        for kind, result in results.items():
-            if only in ("", kind):
-                fits = (free | (kind == "mean")) & ~(
-                    np.abs(result[:, :1] - written[:, 0]) > slack[:, 0] + 1e-6
-                )
-                rows, columns = np.nonzero(fits)
-                misses = np.abs(result[rows] - written[columns]) > slack[columns] + 1e-6
-                fits[rows, columns] = ~misses.any(axis=1)
-                yield kind, fits
-        if only in ("", "median"):
-            # Position by position, since few sets are left after the first two.
-            sizes, rows = members @ np.diff(self.starts, append=len(part)), np.arange(len(sets))
-            fits, weights = sizes[:, None] - ~free > 2, members.astype(np.float32)
-            inside, count = (~free).astype(np.float32), count.astype(np.float32)
-            for at in range(part.shape[1]):
-                gaps, half = part[:, at, None] - written[:, at], (count[rows, at, None] - inside[rows]) / 2
-                below, above = (
-                    weights[rows] @ added(beyond, dtype=np.float32)
-                    for beyond in (gaps < -slack.T, gaps > slack.T)
-                )
-                fits[rows] &= (np.maximum(below, above) < half) | (below == above)
-                if not len(rows := rows[fits[rows].any(axis=1)]):
-                    break
-            yield "median", fits
-
-    def _extremes(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
-        """The least of some lines is also the least of all the lines that never fall below it."""
-        gaps, slack = part - part[self.targets, None], self.slack[self.targets, None, None]
-        others = np.arange(len(part)) != self.targets[:, None]
-        touches, blank = (np.abs(gaps) <= slack) & others[:, :, None], np.isnan(part[self.targets])
-        for kind, crosses in (("least", gaps < -slack), ("greatest", gaps > slack)):
-            sets = others & ~crosses.any(axis=2)
-            reached = ((touches & sets[:, :, None]).any(axis=1) | blank).all(axis=1)
-            for at in np.flatnonzero(reached & (sets.sum(axis=1) > 1)):
-                target, sources = int(self.targets[at]), np.flatnonzero(sets[at])
-                yield target, kind, sources
-                # The set may have caught another line like it, which would hide how unlikely the fit is.
-                unlike = sources[np.argsort(touches[at, sources].sum(axis=1), kind="stable")]
-                fewer = sources[sources < target], np.sort(unlike[:-1]), np.sort(unlike[:-2])
-                gaps_at = np.flatnonzero(np.diff(sources - (sources > target)) > 1)
-                run = max(np.split(sources, gaps_at + 1), key=len)
-                yield from ((target, kind, some) for some in (*fewer, run) if len(some) > 1)
-
-    def _differences(self, part: Floats) -> Iterator[tuple[int, str, Ints]]:
-        size = len(part)
-        targets = self.every if size <= MOST_PAIRED else self.targets
-        bases = np.array(self.odd[: MOST_TARGETS if size <= MOST_TARGETS else 4])
-        gaps, written = np.abs(part - part[bases, None]).reshape(-1, part.shape[1]), np.abs(part[targets])
-        slack = self.slack[targets] + 0.05 * (self.places.max() > 0)  # a mean in it was rounded too
-        near = ~(written > np.fmax.reduce(gaps, axis=0) + slack[:, None]).any(axis=1)
-        targets, written, slack = targets[near], written[near], slack[near]
-        pairs, columns = np.nonzero(np.abs(gaps[:, :1] - np.nan_to_num(written[:, 0], nan=-9)) <= slack)
-        fits = ~(np.abs(gaps[pairs] - written[columns]) > slack[columns, None]).any(axis=1)
-        tried: dict[int, int] = {}
-        for pair, target in zip(pairs[fits].tolist(), targets[columns[fits]].tolist(), strict=True):
-            both = np.array([pair % size, bases[pair // size]])
-            if len({target, *both}) == 3 and tried.setdefault(target, 0) < MOST_TARGETS:
-                tried[target] += 1
-                yield from ((target, "difference", both), (target, "difference", both[::-1]))
-                yield target, "absolute difference", both
-
-    def best(self, proposals: Iterator[tuple[int, str, Ints]], *, scattered: bool) -> dict[int, Derivation]:
+    def best(self, proposals: Iterator[Proposal], *, scattered: bool) -> dict[int, Derivation]:
         """`scattered` sources were picked from all subsets, so their fit proves less."""
         found: dict[int, Derivation] = {}
         for target, kind, sources in proposals:
@@ -300,7 +164,7 @@ class _Search:
 
         A least, greatest or median is picked from its sources, so how often they hit it says nothing of luck.
         """
-        line, lines = self.values[target], self.values[sources[:MOST_TARGETS]]
+        line, lines = self.values[target], self.values[sources[:MOST_LINES]]
         truth = self.values[self.anchors[0]] if self.anchors else self.middle
         if (np.abs(truth - line) > 0).sum() < FEWEST:
             return 1.0  # a good rater hits the standard far more often than the others hit each other
@@ -317,9 +181,3 @@ class _Search:
             return 1.0
         shares = ((self.values[:, slips] == line[slips]).sum(axis=0) + 0.5) / (len(self.values) + 1)
         return float(np.maximum(shares, rate / 2).prod() * (1 - rate) ** (counted(line) - slips.sum()))
-
-
-@cache
-def _choices(count: int) -> Bools:
-    chosen: Bools = (np.arange(2**count)[:, None] >> np.arange(count)) & 1 == 0
-    return chosen

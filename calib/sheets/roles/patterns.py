@@ -37,7 +37,8 @@ def counted(values: Floats) -> Ints:
 
 def average(values: Floats) -> Floats:
     """Along the last axis; 0 where there is nothing."""
-    means: Floats = np.nansum(values, axis=-1) / np.maximum(counted(values), 1)
+    given = ~np.isnan(values)
+    means: Floats = np.where(given, values, 0).sum(axis=-1) / np.maximum(given.sum(axis=-1), 1)
     return means
 
 
@@ -90,10 +91,9 @@ def equal_share(values: Floats, reference: Floats) -> Floats:
 def concordance(values: Floats, reference: Floats) -> Floats:
     """Lin's coefficient, which is low for a line on another scale as well as for noise."""
     gaps = values - reference
-    own, other = values + 0 * gaps, reference + 0 * gaps
-    own_mean, other_mean = average(own), average(other)
-    apart = average((own - own_mean[:, None]) ** 2) + average((other - other_mean[:, None]) ** 2)
-    apart += (own_mean - other_mean) ** 2
+    both = np.stack([values + 0 * gaps, reference + 0 * gaps])
+    means = average(both)
+    apart = average((both - means[:, :, None]) ** 2).sum(axis=0) + (means[0] - means[1]) ** 2
     coefficients: Floats = 1 - average(gaps**2) / np.maximum(apart, 1e-300)
     return coefficients
 

@@ -11,34 +11,43 @@ import numpy as np
 
 from calib.arrays import Bools, Floats, Ints
 
+MIDDLES = ("mean", "median")
 MOST_LINES, FEWEST_POSITIONS, MOST_SEARCHED = 50, 16, 3
 STEPS, SETS_KEPT = 24, 600
 TIES = 0.3  # a line that equals the median counts for whichever side needs it
 LEFT_OVER = 0.015  # the share of a usual squared gap that so few steps may fail to cancel
 
 
-def subgroups(values: Floats, targets: Ints, slack: Floats) -> Iterator[tuple[int, str, Iterator[Bools]]]:
-    """A target, "mean" or "median", and round after round of its likeliest sets of sources."""
-    size, positions = values.shape
-    if not 3 < size <= MOST_LINES or positions < FEWEST_POSITIONS:
-        return
-    gaps = (values - values[targets, None]).astype(np.float32)
-    ties = (gaps == 0).astype(np.float32)
-    if ties.mean() ** positions > 1e-8:  # where raters often match, as on grades, some set fits by chance
-        return
-    gaps[np.isnan(gaps)] = 0
-    for_mean, for_median = _products(gaps), _products(np.sign(gaps)) - TIES * _products(ties)
-    products, own = np.vstack([for_mean, for_median]), np.tile(targets, 2)
-    usual = np.median(products.diagonal(axis1=1, axis2=2), axis=1)
-    allowed = LEFT_OVER * usual + np.append(slack[targets] ** 2, 0 * targets)
-    excess = _least_left(products, own) / np.maximum(allowed, 1e-12)
-    for kind, rows in zip(("mean", "median"), np.split(np.arange(len(own)), 2), strict=True):
-        for at in sorted(rows[excess[rows] < 1], key=excess.__getitem__)[:MOST_SEARCHED]:
-            yield int(own[at]), kind, _likeliest_sets(products[at], own[at])
+class Subgroups:
+    def __init__(self, values: Floats, targets: Ints, slack: Floats) -> None:
+        self.targets, self.products = targets, dict[str, Floats]()
+        self.excess = dict.fromkeys(MIDDLES, np.zeros(len(targets)))  # above 1, it is the middle of no set
+        size, positions = values.shape
+        if not 3 < size <= MOST_LINES or positions < FEWEST_POSITIONS:
+            return
+        gaps = values - values[targets, None]
+        ties = gaps == 0
+        if ties.mean() ** positions > 1e-8:  # where raters often match, as on grades, some set fits by chance
+            return
+        gaps[np.isnan(gaps)] = 0
+        products = np.vstack([_products(gaps), _products(np.sign(gaps)) - TIES * _products(ties)])
+        usual = np.sort(products.diagonal(axis1=1, axis2=2))[:, size // 2]
+        allowed = LEFT_OVER * usual + np.append(slack[targets] ** 2, 0 * targets)
+        excess = _least_left(products, np.tile(targets, 2)) / np.maximum(allowed, 1e-12)
+        self.products = dict(zip(MIDDLES, products.reshape(2, -1, size, size), strict=True))
+        self.excess = dict(zip(MIDDLES, excess.reshape(2, -1), strict=True))
+
+    def searches(self) -> Iterator[tuple[int, str, Iterator[Bools]]]:
+        """A target, a kind of middle, and round after round of its likeliest sets of sources."""
+        for kind, products in self.products.items():
+            for at in np.argsort(self.excess[kind], kind="stable")[:MOST_SEARCHED]:
+                if self.excess[kind][at] < 1:
+                    yield int(self.targets[at]), kind, _likeliest_sets(products[at], self.targets[at])
 
 
-def _products(gaps: Floats) -> Floats:
-    products: Floats = gaps @ gaps.transpose(0, 2, 1) / gaps.shape[2]
+def _products(gaps: Floats | Bools) -> Floats:
+    rough = gaps.astype(np.float32)
+    products: Floats = rough @ rough.transpose(0, 2, 1) / gaps.shape[2]
     return products
 
 

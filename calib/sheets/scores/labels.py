@@ -191,6 +191,7 @@ def _edges(filler: str) -> re.Pattern[str]:
     )
 
 
+@lru_cache(maxsize=1 << 12)
 def _trim(text: str, filler: str) -> str:
     """Without separators and `filler` words at either end."""
     text = text[:300]

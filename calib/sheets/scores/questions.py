@@ -33,6 +33,8 @@ def concealed(room: RoomTable) -> Iterator[Doubt]:
     for lines in by_sheet.values():
         scope = lines[0].part.scope
         tab = scope.sheet.hidden
+        if not (tab or scope.sheet.conceals):
+            continue
         found = {line: [c for c in line.cells if c.concealed or (tab and not c.blank)] for line in lines}
         found = {line: cells for line, cells in found.items() if cells}
         labels = [x.label for part in {id(x.part): x.part for x in lines}.values() for x in part.lines]
@@ -160,7 +162,7 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
         if _vouched_for(line, room) or all(cell.blank for cell in line.cells):
             continue
         own = parts[line][:8]
-        runs = [frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1)]
+        runs = (frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1))
         held = [run for run in runs if by_words.get(run, line) is not line]
         like = [by_words[run] for run in held if sum(map(str.isalpha, "".join(run))) > 1]
         if other := next((one for one in like if name_key(one.name) != name_key(line.name)), None):
