@@ -22,6 +22,7 @@ from calib.web.sheets.files import add_files
 from calib.web.views import (
     BOTH,
     app_state,
+    as_it_stands,
     document,
     done,
     download,
@@ -66,7 +67,7 @@ def _known_as(result: TraineeResult) -> KnownAs:
 
 def _documents() -> dict[str, Any]:
     state = standing().judged().state
-    job, output = app_state().jobs.get(g.folder), standing().fresh_output
+    job, output = as_it_stands(app_state().jobs.get(g.folder)), standing().fresh_output
     current = job if job and job.tag == state else None
     return {
         "job": current,

@@ -1,5 +1,6 @@
 """What all views share: the workspace, the jobs, and the way a form is acted on and a page is sent."""
 
+import copy
 import io
 import math
 import secrets
@@ -156,7 +157,13 @@ def awaited(key: Hashable) -> Job | None:
     job = app_state().jobs.get(key)
     if job and request.method == "GET":
         job.wait(PATIENCE_SECONDS)
+        return as_it_stands(job)
     return job
+
+
+def as_it_stands(job: Job | None) -> Job | None:
+    """Take this before reading what the job makes. If it ends meanwhile, the page goes on asking after it."""
+    return copy.copy(job)
 
 
 def start_documents() -> None:

@@ -13,6 +13,7 @@ from pypdf import PdfReader
 import calib
 from calib.api.keys import signing_key
 from calib.progress import silent
+from calib.web.jobs import Job
 from calib.workspace import audits
 from tests.sessions import SIGNED, edit, par_session, rater
 from tests.web.pages import SETTINGS, TOKEN, at_fault, file, finished, plain_app, send, spring, text
@@ -176,3 +177,18 @@ def test_everyones_certificates_and_reports_are_printed_from_one_file(client, ro
     assert (whose("certificates.pdf"), whose("reports.pdf")) == (["Ana", "Cy"], ["Ana", "Ben", "Cy"])
     calib.decide(folder, "Ana", "PAR", "fail", **SIGNED)
     assert client.get(f"{HERE}/output/certificates.pdf").status_code == 422
+
+
+@pytest.mark.parametrize("address", [f"{HERE}/seal", f"{HERE}/"])
+def test_a_job_that_ends_while_its_page_is_drawn_is_still_followed(app, client, folder, monkeypatch, address):
+    job = Job.__new__(Job)
+    job.state, job.outcome, job.tag = "running", [], calib.check(folder).state
+    job.stage, job.done, job.total, job.wait = "Signing", 0, 0, lambda seconds: None
+    monkeypatch.setattr(app.extensions["calib"].jobs, "get", lambda key: job)
+
+    def ending():
+        job.state = "done"
+        return {}
+
+    app.template_context_processors[None].append(ending)
+    assert "data-poll" in client.get(address).text
