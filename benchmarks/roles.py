@@ -68,8 +68,8 @@ def tally(title, trial, rooms, first):
         print(f"    {times} × {outcome}")
 
 
-def main(rooms=2000, first=100_000):
-    """The rules were tuned on seeds below 10,000."""
+def main(rooms=2000, first=200_000):
+    """The rules were tuned on lower seeds."""
     count = partial(tally, first=first)
     count("The rules alone, measured", rules_alone, rooms)
     count("The rules alone, measured, with no standard", partial(rules_alone, standard=False), rooms)

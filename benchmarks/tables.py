@@ -8,7 +8,7 @@ from collections import Counter
 
 from tests.analyses.intruders import ALIKE, TRIALS
 
-FRESH = 100_000  # the rules were tuned on lower seeds
+FRESH = 200_000  # the rules were tuned on lower seeds
 
 
 def main(tables, readers):

@@ -156,7 +156,18 @@ def check_settings(tables: Mapping[str, Any]) -> Settings:
     for name, index in settings.index.items():
         if not index.protocol:
             require_rule(name, index)
+        if settings.method_version > 1:
+            _refuse_share_as_percentage(name, index)
     return settings
+
+
+def _refuse_share_as_percentage(name: str, index: Index) -> None:
+    """0.8 that is meant as 80% would pass everyone."""
+    for key, value in index:
+        if key.startswith("min_percent") and value and value <= 1:
+            problem = f"{name} asks for {value:g}% of scores, which everyone would reach."
+            remedy = f"This is a percentage, so type {100 * value:g} for {100 * value:g}%."
+            raise InputError(problem, remedy, file=SETTINGS_FILE, setting=("index", name, key))
 
 
 def require_rule(name: str, index: Index) -> None:

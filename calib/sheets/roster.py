@@ -167,6 +167,8 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
     choices = [parts, *whole] if parts[1:] else [*whole, *(parts + one for one in whole[:1] if parts)]
     if not choices:
         raise _which_names(table)
+    if not (sealed or choices[1:]):
+        choices += _with_given_names(table, choices[0][0])
     if sealed or not choices[1:]:
         return choices[0]
     words = [
@@ -187,6 +189,19 @@ def _name_columns(table: Table, sealed: bool) -> list[int]:
                 )
                 raise Doubt("two names", typed[1], question, [row[both[1][0]]], ways).refusal()
     return choices[worded[0]]
+
+
+def _with_given_names(table: Table, names: int) -> list[list[int]]:
+    """`Name` may hold surnames, if they are single words and an unknown neighbour holds a word for each."""
+
+    def single_words(at: int) -> bool:
+        texts = [row[at].text for row in table.rows]
+        single = [text for text in texts if re.fullmatch(r"[^\W\d]{2,}(-[^\W\d]+)?", text)]
+        return len(set(single)) >= max(0.7 * len(texts), 2)
+
+    known = {*IDS, *INDICES, *GROUPS, *EMAILS, *ORGANISATIONS}
+    beside = [at for at in (names - 1, names + 1) if 0 <= at < len(table.header) and single_words(names)]
+    return [[at, names] for at in beside if heading_key(table.headings[at]) not in known and single_words(at)]
 
 
 def _which_names(table: Table) -> InputError:

@@ -82,14 +82,9 @@ class Field:
             raise FieldError(self.name, f'"{text[:60]}" cannot be used.', advice) from None
 
     def _share(self, text: str) -> float:
-        """The two kinds stand side by side in a rule, and 0.8 meant as 80% would pass everyone."""
-        number, per_cent = _number(text.removesuffix("%").strip()), text.endswith("%")
-        if self.label.endswith(PROPORTION):
-            return round(number / 100, 12) if per_cent else number
-        if 0 < number <= 1 and not per_cent:
-            remedy = f"For {number:.0%}, type {number * 100:.0f}. If you do mean {text}%, add the sign."
-            raise FieldError(self.name, "This is a percentage.", remedy)
-        return number
+        """Percentages and proportions stand side by side in a rule, so either may be typed with the sign."""
+        number = _number(text.removesuffix("%").strip())
+        return round(number / 100, 12) if text.endswith("%") and self.label.endswith(PROPORTION) else number
 
     @property
     def wide(self) -> bool:

@@ -148,6 +148,8 @@ def responses(seed, messy, reader="bid"):
     items, right = rows[0][1:], [row[1:] for row in rows[1:]]
     added = intrude(rng, rows) if messy else {}
     source = as_sheet(laid_out(rows, ("plain", "long", "R", "REDCap", "KoBo", "Qualtrics")[seed % 6]))
+    if reader == "irt":  # which leaves out an item that everyone answered alike, and says so
+        right = np.array(right)[:, np.ptp(right, axis=0) > 0]
 
     def read():
         if reader == "cat":

@@ -229,3 +229,34 @@ def test_a_name_can_be_left_out_or_merged_whatever_else_its_heading_says(tmp_pat
     assert verdicts(declare(tmp_path, questions(write(tmp_path, PAR=rows))[0].ways[1])) == PASSED
     halves = {"Cy": [*rater(2)[:15], *[None] * 15], "Dr Cy": [*[None] * 15, *rater(2)[15:]]}
     assert verdicts(write(tmp_path, '[names]\n"Dr Cy" = "Cy"', PAR=sheet(ROOM | halves))) == PASSED
+
+
+@pytest.mark.parametrize(
+    ("standard", "file"), [("Benchmark", "scores"), ("Gold standard", "a"), ("Standard", "spring day")]
+)
+def test_a_new_sessions_blank_standard_changes_no_reading(standard, file, tmp_path):
+    calib.new_session(tmp_path, indices=["PAR"], pdf=False)
+    rows = [
+        ["Case", standard, *ROOM],
+        *zip(CASES, *(map(int, x) for x in (STANDARD, *ROOM.values())), strict=True),
+    ]
+    write_tabs(tmp_path, file, {"Sheet1": rows}, "csv")
+    found = calib.check(tmp_path)
+    assert verdicts(found) == PASSED and f'"{standard}" as the standard' in found.taken["PAR"]
+
+
+def test_one_measurement_taken_twice_is_not_added_up_unasked(tmp_path):
+    def twice(first, second):
+        return [["Case", "M1", "M2"], *zip(CASES, map(int, first), map(int, second), strict=True)]
+
+    rule = "[index.Height]\ntolerance = 12\n"
+    files = {"Standard": twice(STANDARD, rater(3)), "Ana": twice(rater(0), rater(1))}
+    (question,) = questions(found := write(tmp_path, rule, **files))
+    assert verdicts(found) == {"Ana": "review"} and "Round 1 and Round 2" in question.message
+    items = {"Standard": twice(STANDARD, NOISE), "Ana": twice(rater(0), NOISE + np.arange(30) % 3)}
+    assert not questions(write(tmp_path, rule, **items))
+
+
+def test_a_share_is_not_taken_for_a_percentage(tmp_path):
+    with pytest.raises(InputError, match="type 80 for 80%"):
+        write(tmp_path, '[index."IOTN DHC"]\nmin_percent_exact = 0.8\n', scores=own(STANDARD))

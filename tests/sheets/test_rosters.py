@@ -47,3 +47,15 @@ def test_the_web_app_offers_the_column_of_names():
     (answer,) = roster_preview([sheet], {}).answers
     said = stated({}, *answer.statements)
     assert [one.name for one in read_roster(sheet, said=said)] == ["李明", "王芳"]
+
+
+@pytest.mark.parametrize("text", ["Vorname,Name|Ana,Silva|Ben,Oké", "Name,Imię|Silva,Ana|Oké,Ben"])
+def test_surnames_beside_given_names_under_an_unknown_heading_are_asked_about(text):
+    rows = [line.split(",") for line in text.split("|")]
+    with pytest.raises(InputError, match='"Silva" or "Ana Silva"'):
+        read_roster(as_sheet(rows))
+
+
+def test_whole_names_beside_an_unknown_column_of_words_are_not_asked_about():
+    rows = [["Name", "Ort"], ["Ana Silva", "Bonn"], ["Ben Oké", "Ulm"]]
+    assert [one.name for one in read_roster(as_sheet(rows))] == ["Ana Silva", "Ben Oké"]

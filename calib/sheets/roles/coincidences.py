@@ -16,7 +16,7 @@ from calib.sheets.roles import patterns
 
 KINDS = ("copy", "median", "rounded mean", "least", "greatest")
 MOST_SOURCES, FIRST_LOOK, MOST_POSITIONS = 20, 12, 120
-AT_THE_END, UNLIKE = 4, 200  # how much a line's place, and its heading, raise the odds
+AT_THE_END, UNLIKE = 4, 5000  # how much a line's place, and its heading, raise the odds
 ALL_ALIKE = 0.02  # the chance that a real line is one answer throughout
 
 

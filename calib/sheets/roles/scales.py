@@ -159,8 +159,21 @@ def expert_roles(values: Floats, labels: Sequence[str], clues: Sequence[Clues], 
     cast, data = _plainly_apart(values, cast, usual)
     if len(data) < BLOCK or values.shape[1] < patterns.FEWEST:
         return cast
+    for at in [at for at in data if cast[at].rule == "usual" and _numbers_sections(values, at, data)]:
+        cast[at] = Casting(LABEL, "bookkeeping", "the numbers of sections")
+        data.remove(at)
     panel, unlike = values[data], unlike_the_rest([labels[at] for at in data])
     return _doubting(cast, data, chain(_sections(panel, unlike), coincidences(panel, unlike, EXPERT_ODDS)))
+
+
+def _numbers_sections(values: Floats, at: int, data: list[int]) -> bool:
+    """1, 1, 1, 2, 2, 2 and so on, far below a panel that does not rise with it, is nobody's opinion."""
+    line, panel = values[at], patterns.average(values[[other for other in data if other != at]].T)
+    if len(line) < ENOUGH_PEOPLE or line[0] != 1 or not np.isin(np.diff(line), (0, 1)).all():
+        return False
+    sizes = np.bincount(line.astype(np.int64))[1:]
+    apart = (panel - line).mean() > 1 and _relation(line, panel[None]) < 1.5
+    return bool(len(sizes) > 1 and sizes.min() >= BLOCK and apart)
 
 
 def _sections(values: Floats, unlike: Bools) -> Iterator[tuple[int, str]]:

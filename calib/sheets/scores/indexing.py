@@ -11,8 +11,7 @@ def find_indices(parts: Sequence[Part]) -> None:
     for part in parts:
         _check_own_indices(part)
         part.index = (_by_components(part) or part.around.index) if part.needs_index else None
-    seen = {index for part in parts for index in part.own_indices}
-    seen |= {part.index.text for part in parts if part.index}
+    seen, scored = _named_in(parts), _named_in([part for part in parts if not part.empty])
     by_tab = {part.scope.sheet.file for part in parts if part.around.tab.indices}
     for part in parts:
         from_afar = part.index is None or part.index.source in (FROM_FILE, FROM_FOLDER)
@@ -20,7 +19,12 @@ def find_indices(parts: Sequence[Part]) -> None:
         if part.needs_index and from_afar and beside_index:
             raise part.scope.unknown_index(part.unexplained)
         if part.needs_index and part.index is None:
-            part.index = _only_index(part, seen)
+            part.index = _only_index(part, seen, scored)
+
+
+def _named_in(parts: Sequence[Part]) -> set[str]:
+    own = {index for part in parts for index in part.own_indices}
+    return own | {part.index.text for part in parts if part.index}
 
 
 def _check_own_indices(part: Part) -> None:
@@ -55,13 +59,14 @@ def _by_components(part: Part) -> Found | None:
     return Found(fitting[0], "its components") if found else None
 
 
-def _only_index(part: Part, seen: set[str]) -> Found:
+def _only_index(part: Part, seen: set[str], scored: set[str]) -> Found:
+    """Indices are `seen` on any table, also a blank form, and `scored` on one that is filled in."""
     scope = part.scope
     if scope.any_index is not None:
         return Found(scope.any_index, "")
     declared = {index.name for index in scope.vocabulary.indices if index.declared}
     candidates = declared - seen if len(declared) == 1 and declared - seen else declared | seen
-    if len(candidates) == 1 and not (part.unexplained and candidates <= seen):
+    if len(candidates) == 1 and not (part.unexplained and candidates <= scored):
         return Found(min(candidates), "the session's only index")
     if part.unexplained:
         raise scope.unknown_index(part.unexplained)

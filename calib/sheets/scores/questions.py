@@ -13,6 +13,7 @@ from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores import words
+from calib.sheets.scores.orientation import MOST_ROUNDS
 from calib.sheets.scores.owners import Part
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable
@@ -126,22 +127,26 @@ def rival_scores(part: Part) -> Iterator[Doubt]:
             )
 
 
-def other_units(room: RoomTable) -> Iterator[Doubt]:
-    """Named columns are a case's items, unless they are so far apart that they may be two measures."""
+def false_items(room: RoomTable) -> Iterator[Doubt]:
+    """Named columns are a case's items, unless they may be two measures, or one measure taken twice."""
     part = room.lines[0].part
-    columns = [line for line in part.scores.series if line.item and not line.item.isdecimal()]
-    if not columns[1:] or part.scope.declares("score") or part.scope.any_index is None:
+    scope, columns = part.scope, [x for x in part.scores.series if x.item and not x.item.isdecimal()]
+    if not columns[1:] or scope.declares("score") or room.index.items:
         return
     values = patterns.as_numbers([part.scores.of_series(line) for line in columns])
-    low, high = int(np.argmin(patterns.average(values))), int(np.argmax(patterns.average(values)))
-    if np.fmin.reduce(values[high]) > 2 * np.fmax.reduce(values[low]):
-        one, other = columns[low].label, columns[high].label
-        question = (
-            f'Are "{one.text}" and "{other.text}" items to be added up? '
-            "They seem to be different measures. Name each column that is to count."
-        )
-        ways = (*part.scope.way_to_name("score", one.text), *part.scope.way_to_name("score", other.text))
-        yield Doubt("two columns", other.text, question, [other], ways)
+    low, *_, high = np.argsort(patterns.average(values), kind="stable").tolist()
+    one, other = columns[low].label, columns[high].label
+    repeats = len({line.item for line in columns}) == len(columns) <= MOST_ROUNDS
+    if scope.any_index is not None and np.fmin.reduce(values[high]) > 2 * np.fmax.reduce(values[low]):
+        why = "They seem to be different measures. Name each column that is to count."
+        ways = (*scope.way_to_name("score", one.text), *scope.way_to_name("score", other.text))
+    elif repeats and patterns.is_measured(values) and (patterns.concordance(values, values[low]) > 0.9).all():
+        why = "They are as alike as one measurement taken again. If it was, head them Round 1 and Round 2."
+        ways = scope.way_to_name("score", [line.label.text for line in columns])
+    else:
+        return
+    question = f'Are "{one.text}" and "{other.text}" items to be added up? {why}'
+    yield Doubt("two columns", other.text, question, [other], ways, None, (room.index.name,))
 
 
 def _words(name: str) -> frozenset[str]:
@@ -159,7 +164,7 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
     twins = _twins(room)
     own_files = any(line.part.owner for line in room.lines)
     for line in (room.lines[at] for at in room.rows(TRAINEE)):
-        if _vouched_for(line, room) or all(cell.blank for cell in line.cells):
+        if _vouched_for(line, room) or line.blank:
             continue
         own = parts[line][:8]
         runs = (frozenset(own[a:b]) for a in range(len(own)) for b in range(len(own), a, -1))

@@ -32,6 +32,10 @@ class RaterLine:
     cells: list[Cell] = field(default_factory=list)
     role: str = ""
 
+    @property
+    def blank(self) -> bool:
+        return all(cell.blank for cell in self.cells)
+
     def entries(self, *, standard: bool) -> list[Entry]:
         index, name, round = self.index, None if standard else self.name, self.round
         pairs = zip(self.slots, self.cells, strict=True)

@@ -87,7 +87,8 @@ def read_scores(
     for scope in scopes:
         if not scope.layouts:
             scope.pass_over("The whole sheet", _reason_to_skip(scope) or NO_SCORES)
-    standards = {line.index: line.name for line in chain(*lines[::-1]) if line.role == STANDARD}
+    named = [line for line in chain(*lines[::-1]) if line.role == STANDARD]
+    standards = {line.index: line.name for line in sorted(named, key=lambda line: not line.blank)}
     sealed = any(scope.hint.sealed is not None for scope in scopes)
     return ScoresRead(entries, [scope.reading() for scope in scopes], [] if sealed else doubts, standards)
 
@@ -123,7 +124,7 @@ def _settle(room: RoomTable) -> list[Doubt]:
         *room.cast_labels(0, CASE),
         *room.cast_labels(1, ITEM),
         *questions.concealed(room),
-        *questions.other_units(room),
+        *questions.false_items(room),
     ]
     asked = {doubt.subject for doubt in doubts}
     copies = list(questions.second_copies(room))

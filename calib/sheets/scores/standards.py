@@ -21,6 +21,9 @@ def find_standard(room: RoomTable) -> None:
     declared = {id(line.part) for line in lines if line.part.scope.is_hinted_standard(line.name)}
     strengths = [_strength(line, room, id(line.part) in declared) for line in lines]
     sure, weak = ([at for at, one in enumerate(strengths) if one == wanted] for wanted in (SURE, DOUBTFUL))
+    # A form that nobody filled in, such as a new session's, outranks nothing.
+    forms = [at for at in sure if lines[at].blank and not any(lines[at].part is lines[x].part for x in weak)]
+    sure = [at for at in sure if at not in forms]
     if sure and weak:
         with_sure = {id(lines[at].part) for at in sure}
         known = {pair for at in sure for pair in _scores(lines[at])}
@@ -29,7 +32,7 @@ def find_standard(room: RoomTable) -> None:
         others = [at for at, line in enumerate(lines) if at not in weak and not line.aside]
         weak = [at for at in weak if _share_unrelated(room, [at], others) <= 0.5] or weak
     first: dict[int, RaterLine] = {}
-    for line in (lines[at] for at in sure or weak):
+    for line in (lines[at] for at in [*(sure or weak), *forms]):
         line.role, other = STANDARD, first.setdefault(id(line.part), line)
         if name_key(other.name) != name_key(line.name):
             raise line.label.error(
@@ -63,7 +66,7 @@ def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
     """Once the raters are known."""
     yield from doubt_range(room)
     rows, raters = room.rows(STANDARD), room.rows(TRAINEE)
-    line = room.lines[rows[0]] if rows else None
+    line = next((room.lines[at] for at in rows if not room.lines[at].blank), None)
     if (
         not line
         or not raters

@@ -65,3 +65,15 @@ def test_agree_reads_the_tab_that_is_named(tmp_path):
     assert calib.agree(path, tab=["après"]).raters["Ana"].agreement.bias == 3
     with pytest.raises(InputError, match="Sheet, Après"):
         calib.agree(path, tab=["Avant"])
+
+
+def test_numbers_of_sections_are_no_expert_but_ratings_that_rise_with_the_panels_are_asked_about():
+    rng, sections = np.random.default_rng(3), np.repeat([1, 2, 3], 4)
+
+    def read(panel):
+        rows = ([f"Q{at}", *line] for at, line in enumerate(np.column_stack([panel, sections]).tolist()))
+        return read_ratings(as_sheet([["item", *"ABCDE", "Teil"], *rows]))
+
+    assert read(rng.integers(3, 5, (12, 5))).experts == list("ABCDE")
+    with pytest.raises(InputError, match="Teil"):
+        read(sections[:, None] + rng.integers(0, 2, (12, 5)))

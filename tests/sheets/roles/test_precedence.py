@@ -97,3 +97,18 @@ def test_summaries_of_summaries_and_their_copies_neither_hide_nor_take_a_rater(s
     assert {cast[who].role for who in room.trainees} == {"rater"}
     summaries = [cast[who] for who, kind in added.items() if kind != "copy of a trainee"]
     assert all(one.doubtful or one.role != "rater" for one in summaries)
+
+
+@pytest.mark.parametrize("middle", [lambda x: x.mean(axis=0).round(), lambda x: np.median(x, axis=0)])
+@pytest.mark.parametrize("members", [3, 7, 13, 21])
+def test_the_middle_of_a_group_is_noticed_wherever_its_members_stand(middle, members):
+    scores, rng = room(30, members), np.random.default_rng(members)
+    group = scores[1 + rng.choice(30, members, replace=False)]
+    roles = cast(np.insert(scores, 11, middle(group), axis=0), measured=True)
+    assert [at for at, one in enumerate(roles) if one.doubtful or one.role == SUMMARY] == [11]
+
+
+def test_a_flawless_trainee_is_not_dropped_as_the_difference_of_two_sums():
+    scores = room(4)
+    table = np.vstack([scores, scores[0], scores[:4].sum(axis=0), scores[1:4].sum(axis=0)])
+    assert [one.role for one in cast(table)[1:6]] == ["trainee"] * 5
