@@ -9,7 +9,8 @@ from itertools import combinations
 from calib.errors import InputError
 from calib.remedies import UseSetting
 from calib.session.asking.first_reading import as_first_read, respelt, undisturbed_rulings
-from calib.session.asking.questions import ask, changed_by_reading, hold, let_through, outlived
+from calib.session.asking.first_verdicts import differences, first_run, judged_otherwise
+from calib.session.asking.questions import READ_ANEW, ask, changed_by_reading, hold, let_through, outlived
 from calib.session.findings import Finding
 from calib.session.folder import Session
 from calib.session.gathering import Gathered, gather
@@ -38,6 +39,8 @@ def assess(session: Session) -> Assessment:
     dismissed = {entry.finding or "": entry for entry in session.log.in_force("dismiss")}
     scores, results, findings = _judged(session, gathered, dismissed)
     doubts, once_fitted = _since_first_release(session, gathered, results, dismissed)
+    unlogged = _changed_since_first_run(session, [*doubts, *gathered.doubts])
+    doubts += judged_otherwise(session, [*session.log.in_force("reread"), *unlogged])
     gathered = replace(gathered, doubts=[*doubts, *gathered.doubts])
     findings += ask(session, gathered, results, findings, dismissed)
     about_names = _unlisted(gathered) if session.settings.roster else _similar_names(results)
@@ -57,9 +60,8 @@ def assess(session: Session) -> Assessment:
     trainees = certified(session, gathered.people, in_order)
     findings.sort(key=lambda finding: not finding.holds)
     indices = {name: papers.index for name, papers in gathered.papers.items()}
-    return Assessment(
-        session, indices, trainees, findings, gathered.sheets, gathered.standards, scores, gathered.people
-    )
+    read = gathered.sheets, gathered.standards, scores, gathered.people
+    return Assessment(session, indices, trainees, findings, *read, unlogged)
 
 
 def _judged(
@@ -104,6 +106,21 @@ def _since_first_release(
     fitted = [one for one in session.log.in_force("ruling") if (one.trainee, one.index, one.basis) in bases]
     others = [one for one in undisturbed_rulings(session) if one not in fitted]
     return [*doubts, *outlived(others, gathered, results)], [*fitted, *others]
+
+
+def _changed_since_first_run(session: Session, doubts: list[Doubt]) -> list[LogEntry]:
+    """Results of the first release that the same files no longer give, and that no question covers."""
+    if not (first := first_run(session)):
+        return []
+    dismissed = {entry.finding or "": entry for entry in first.session.log.in_force("dismiss")}
+    try:
+        gathered = gather(first.session)
+        results = _judged(first.session, gathered, dismissed)[1]
+    except InputError:  # they were refused today, so the user has had to say how to read them
+        return []
+    asked = {doubt.subject for doubt in [*doubts, *gathered.doubts]}
+    asked.update(name for doubt in doubts if doubt.rule == READ_ANEW for name in doubt.people or ())
+    return [entry for entry in differences(first, results) if entry.trainee not in asked]
 
 
 def _add_absent(results: Results, gathered: Gathered, method_version: int) -> list[Finding]:

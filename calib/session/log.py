@@ -22,7 +22,7 @@ FORMAT = 2
 Kind = Literal[
     "score", "repair", "standard", "dismiss", "exclude", "ruling", "revoke", "undo", "restore",  # by people
     "edit",  # a change to the files: by a person in the web app, or as a run found it
-    "input", "issued", "withdrawn", "sealed",  # by calib
+    "input", "issued", "withdrawn", "sealed", "reread",  # by calib
 ]  # fmt: skip
 
 

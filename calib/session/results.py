@@ -1,7 +1,7 @@
 """What a session comes to: frozen results, and their JSON."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -173,6 +173,7 @@ class Assessment(Tabular):
     standards: dict[str, str]  # the name under which each index's standard was found
     scores: dict[str, IndexScores] = field(repr=False)
     people: People = field(repr=False)
+    unlogged: Sequence[LogEntry] = field(default=(), repr=False)  # what a run must log before it is lost
 
     @property
     def settings(self) -> Settings:

@@ -98,3 +98,45 @@ def test_a_ruling_on_an_empty_duplicate_stands_until_a_score_changes(tmp_path):
     sheet.write_text(sheet.read_text().rpartition(",")[0] + ",1")
     with pytest.raises(calib.InputError, match="no longer fits"):
         calib.check(folder)
+
+
+REJUDGED = SAMPLES.with_name("rejudged")
+
+
+def questions_in(assessment):
+    return [one for one in assessment.open_findings if one.kind == "question"]
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "meanwhile"),
+    [
+        ("child-column", "Child", {"Ana": "pass"}),
+        ("redcap", "par_complete", {"ana": "pass", "ben": "pass"}),
+        ("site-column", "Ana", {"Ana": "review"}),
+    ],
+)
+def test_a_result_that_the_same_files_no_longer_give_is_asked_about(name, subject, meanwhile, tmp_path):
+    folder = shutil.copytree(REJUDGED / name, tmp_path / name)
+    [question] = questions_in(calib.check(folder))
+    assert f'"{subject}"' in question.message
+    for _ in range(2):  # the first run replaces the release's results
+        now = calib.run(folder, pdf=False).assessment
+        assert [one.id for one in questions_in(now)] == [question.id]
+        assert verdicts(now) == meanwhile
+    assert len(now.session.log.in_force("reread")) == 1
+    calib.dismiss_finding(folder, question.id, **SIGNED)
+    assert set(verdicts(calib.run(folder, pdf=False).assessment).values()) == {"pass"}
+    calib.seal(folder, tmp_path / "again.zip")
+    assert not calib.verify(tmp_path / "again.zip").verdicts.differences
+
+
+def test_someone_who_is_gone_is_asked_about_after_an_edit_and_comes_back_when_declared(tmp_path):
+    folder = shutil.copytree(REJUDGED / "child-column", tmp_path / "session")
+    sheet = folder / "s.csv"
+    sheet.write_text(sheet.read_text().replace("2,2,5,3,3", "2,2,5,3,4"))
+    [question] = questions_in(calib.run(folder, pdf=False).assessment)
+    [way] = question.ways
+    with (folder / "session.toml").open("a") as settings:
+        settings.write(f'\n[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n')
+    now = calib.check(folder)
+    assert (verdicts(now)["Child"], questions_in(now)) == ("fail", [])

@@ -27,6 +27,7 @@ def record_run(assessment: Assessment) -> Assessment:
         same = session.state == assessment.session.state
         assessment = replace(assessment, session=session) if same else assess(session)
         new += unrecorded(Version(session, assessment))
+        new += () if session.log.in_force("reread") else assessment.unlogged
         new += certificate_entries(assessment)
     return replace(
         assessment, session=replace(session, log=session.log.extended(new) if new else session.log)
