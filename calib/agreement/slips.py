@@ -35,14 +35,22 @@ class Slip:
 
 
 def find_slips(
-    standard: ArrayLike, scores: ArrayLike, tolerance: float, valid_range: tuple[float, float] | None = None
+    standard: ArrayLike,
+    scores: ArrayLike,
+    tolerance: float,
+    valid_range: tuple[float, float] | None = None,
+    *,
+    any_shift: bool = False,
 ) -> list[Slip]:
-    """Screen a measured index. Cases are in the order of their IDs, with NaN for missing."""
+    """Screen a measured index. Cases are in the order of their IDs, with NaN for missing.
+
+    With `any_shift`, a shift may rest on the one score that it gets rid of.
+    """
     truth, given = np.asarray(standard, dtype=float), np.asarray(scores, dtype=float)
     if _compared(truth, given) < FEWEST_CASES:
         return []
     model = MeasuredErrors.of(truth, given, tolerance)
-    slips = _reorder(truth, given, model, (rotations, shifts, swaps))
+    slips = _reorder(truth, given, model, (rotations, shifts if any_shift else _borne_out_shifts, swaps))
     given = slips[-1].repaired if slips else given
     for case, meant in find_typos(truth, given, model, valid_range or (-np.inf, np.inf)).items():
         written, given = given[case], given.copy()
@@ -62,6 +70,14 @@ def find_graded_slips(
     if _compared(truth, given) < FEWEST_CASES:
         return []
     return _reorder(truth, given, GradedErrors.of(given, n_categories, ordered), (rotations, shifts))
+
+
+def _borne_out_shifts(standard: Floats, scores: Floats, model: ErrorModel) -> Iterator[Reordering]:
+    """Any short shift gets rid of a wild score, so the scores that it moves must speak for it too."""
+    for option in shifts(standard, scores, model):
+        others = np.where(np.isin(np.arange(len(scores)), option.source), scores, np.nan)
+        if _gain(standard, others, model, option) > np.log(ODDS["shifted"]):
+            yield option
 
 
 def _reorder(standard: Floats, scores: Floats, model: Model, searches: Sequence[Search[Model]]) -> list[Slip]:

@@ -30,7 +30,10 @@ def assess_index(
     scores: IndexScores, others: Iterable[IndexScores], dismissed: Mapping[str, LogEntry], method_version: int
 ) -> tuple[dict[Trainee, IndexResult], list[Finding]]:
     examiner = _Examiner(scores)
-    found = [*wrong_index(scores, examiner.judgement, others), *screen(scores, examiner.judgement, dismissed)]
+    found = [
+        *wrong_index(scores, examiner.judgement, others),
+        *screen(scores, examiner.judgement, dismissed, method_version),
+    ]
     findings = [_unless_dismissed(finding, dismissed) for finding in found]
     held = {finding.trainee for finding in findings if finding.holds}
     results = {}

@@ -116,3 +116,9 @@ def test_harmful_slips_are_held_and_clean_sheets_are_not(errors):
     slips = screening.rotate, screening.shift, screening.swap
     held = np.concatenate([screening.held_after(slip, rng, screening.PAR, *sheets) for slip in slips])
     assert held.mean() >= 0.95
+
+
+def test_one_wild_score_is_a_slip_wherever_it_stands_and_never_a_shift():
+    for case in range(len(STANDARD)):
+        slips = screened(with_scores({case: 99}))
+        assert [(slip.kind, slip.cases) for slip in slips] == [("slip", (case,))]

@@ -11,11 +11,14 @@ from calib.session.criteria import Judgement
 from calib.session.findings import Finding, places
 from calib.session.marks.frame import Frame, IndexScores
 from calib.session.people import Trainee
+from calib.session.rule.method import METHOD_VERSION
 from calib.session.screening.suspicions import Suspect, Suspicion
 from calib.session.team import imprecise_supervisor
 
 
-def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str]) -> list[Finding]:
+def screen(
+    scores: IndexScores, judgement: Judgement, dismissed: Container[str], method_version: int = METHOD_VERSION
+) -> list[Finding]:
     """A likely slip holds its trainee if its repair would turn a fail into a pass."""
     standard, totals = judgement.totals
     tolerance = screening_tolerance(scores.frame, standard)
@@ -23,7 +26,7 @@ def screen(scores: IndexScores, judgement: Judgement, dismissed: Container[str])
     suspected: list[tuple[int, Suspicion]] = []
     for rater, (trainee, own) in enumerate(scores.trainees.items()):
         findings += [finding for finding in own.findings if finding.kind != "total_mismatch"]
-        suspect = Suspect(scores.frame, trainee.name, own, standard, totals[rater])
+        suspect = Suspect(scores.frame, trainee.name, own, standard, totals[rater], method_version)
         suspected += [(rater, suspicion) for suspicion in suspect.suspicions(tolerance, dismissed)]
     if suspected:
         repaired = judgement.rescored(

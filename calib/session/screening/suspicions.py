@@ -33,6 +33,7 @@ class Suspect:
     own: RaterScores
     standard: Floats  # each case's total
     totals: Floats
+    method_version: int
 
     def suspicions(self, tolerance: float, dismissed: Container[str]) -> Iterator[Suspicion]:
         if mismatches := [finding for finding in self.own.findings if finding.kind == "total_mismatch"]:
@@ -75,7 +76,8 @@ class Suspect:
         if index.graded and not frame.has_items:
             slips = find_graded_slips(standard, totals, len(index.categories), ordered=not index.nominal)
         else:
-            slips = find_slips(standard, totals, tolerance, None if frame.has_items else index.range)
+            valid = None if frame.has_items else index.range
+            slips = find_slips(standard, totals, tolerance, valid, any_shift=self.method_version < 2)
         return [
             replace(
                 slip,
