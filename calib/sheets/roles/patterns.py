@@ -11,6 +11,7 @@ FEWEST = 4  # values, below which no pattern means anything
 ENOUGH = 8  # values, to tell noise from a rater
 FEW_GRADES = 10
 MOST_DECIMALS = 6
+WILD = 4  # times the usual gap
 MOSTLY_EQUAL = 0.7  # where the cases hardly differ, agreeing this often is all that a rater can show
 
 
@@ -139,6 +140,11 @@ def unrelated(values: Floats, reference: Floats) -> Bools:
     low: Bools = agreement(values, reference) < noise_bar(count)
     for at in np.flatnonzero(low & (count < ENOUGH)):  # so few show only that it is on another scale
         low[at] = outside(values[at], reference)
+    for at in np.flatnonzero(low & (count >= ENOUGH)):  # one wild slip makes nobody a stranger
+        squares = np.nan_to_num(values[at] - reference) ** 2
+        wild = squares * (count[at] - 1) > WILD**2 * (squares.sum() - squares)
+        if wild.any():
+            low[at] = agreement(values[[at]][:, ~wild], reference[~wild])[0] < noise_bar(count)[at]
     return low
 
 

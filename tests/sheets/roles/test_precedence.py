@@ -112,3 +112,10 @@ def test_a_flawless_trainee_is_not_dropped_as_the_difference_of_two_sums():
     scores = room(4)
     table = np.vstack([scores, scores[0], scores[:4].sum(axis=0), scores[1:4].sum(axis=0)])
     assert [one.role for one in cast(table)[1:6]] == ["trainee"] * 5
+
+
+def test_a_poor_rater_with_one_wild_slip_is_not_asked_about():
+    scores = room(3)
+    scores[1] = scores[0] + 2 * (scores[1] - scores[0])
+    scores[1, scores[0].argmin()] = 120
+    assert not any(one.doubtful for one in cast(scores, measured=True))
