@@ -58,8 +58,8 @@ def _delimiter(text: str, file: str) -> str:
     # The detector is slow to import, and stray quotation marks mislead it.
     if on_every_line == ["\t"] or ("\t" in present and file.lower().endswith(".tsv") and not on_every_line):
         return "\t"
-    if on_every_line and len(present) == 1:
-        return present[0]
+    if not present[1:] and present == on_every_line:
+        return (*present, ",")[0]
     require("clevercsv", "Telling which mark separates the cells", file)
     from clevercsv import Detector
 
