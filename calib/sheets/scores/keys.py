@@ -1,6 +1,8 @@
 """Which columns of a table hold labels, such as case IDs and names, instead of scores."""
 
+from collections import Counter
 from collections.abc import Sequence
+from string import ascii_letters
 from typing import NamedTuple
 
 from calib.sheets.cells import Cell, case_id, column_letters, heading_key, name_key
@@ -11,8 +13,11 @@ from calib.sheets.scores.scope import DECLARED_RANK, Scope
 from calib.sheets.scores.words import Role, has_digit
 from calib.sheets.summaries import is_remark, is_summary, is_sure_summary
 from calib.sheets.table import ARRAY, filled
+from calib.wording import listing
 
 LONGEST_SCALE = 10  # more distinct values than this are IDs and not ratings
+MOST_ROUNDS = 3
+BY_CONTENT = 50  # ranks below any word
 SAMPLE = 200  # cells enough to judge what a column holds
 
 
@@ -45,6 +50,10 @@ def mostly(flags: Sequence[bool]) -> bool:
     return sum(flags) > len(flags) / 2
 
 
+def quoted(cells: list[Cell]) -> str:
+    return listing([f'"{cell.text}"' for cell in cells])
+
+
 def key_columns(block: Block, used: list[int], scope: Scope) -> Keys:
     """The columns of labels."""
     stack = [*block.below, *block.above, block.header]
@@ -70,6 +79,8 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
         alone = last and all(is_remark(cell.text) for cell in rivals)
         coded = alone and heading_key(heading.text) == "code" and scope.hint.sealed is None
         return scored and (among_scores or coded) and rank == words.WEAK_CASE_RANK
+    if role is Role.ROUND and _is_flag(_column(block, at)):
+        return True  # until it proves to tell the rows apart
     if role in (Role.ROUND, Role.INDEX):
         return scored and not others and at == max(keys)
     if role is not Role.RATER or (at == case and not any(k.role is Role.ITEM for k in keys.values())):
@@ -88,21 +99,42 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
     return scored and not has_score_column and not has_case_columns
 
 
+def _is_flag(cells: Sequence[Cell]) -> bool:
+    """Such as yes and no, or A and B, in place of the numbers of rounds."""
+    texts = {cell.text for cell in cells}
+    return 1 < len(texts) <= MOST_ROUNDS and ("0" in texts or not any(map(words.round_number, texts)))
+
+
+def _numbered_rounds(strip: Strip) -> Strip:
+    """In the order in which they come, but that a second look at only some cases is the later."""
+    if not _is_flag(strip.cells):
+        return strip
+    counts = Counter(cell.text for cell in strip.cells)
+    order = sorted(counts, key=lambda text: counts[text] < 0.75 * max(counts.values()))
+    return strip._replace(cells=[cell._replace(value=order.index(cell.text) + 1) for cell in strip.cells])
+
+
 def _best(keys: Keys, role: Role, block: Block) -> list[int]:
     """The columns of a role that hold something, the likeliest first."""
     found = [at for at, key in keys.items() if key.role is role]
-    return sorted([at for at in found if sample(block, at)], key=lambda at: keys[at].rank)
+    used = [at for at in found if sample(block, at) or (role is Role.ROUND and _is_flag(_column(block, at)))]
+    return sorted(used, key=lambda at: keys[at].rank)
+
+
+def _column(block: Block, at: int) -> list[Cell]:
+    return [row[at] for row in block.body]
 
 
 def _strip(block: Block, at: int, role: Role) -> Strip:
     name = f'column {column_letters(block.header[at].column)} ("{block.header[at].text}")'
-    return Strip(role, [row[at] for row in block.body], block.header[at], name.removesuffix(' ("")'))
+    return Strip(role, _column(block, at), block.header[at], name.removesuffix(' ("")'))
 
 
 def shared_keys(block: Block, keys: Keys) -> dict[int, Strip]:
     strips = {at: _strip(block, at, Role.ITEM) for at in sorted(_best(keys, Role.ITEM, block))}
     for role in (Role.INDEX, Role.ROUND, Role.COMPONENT):
         strips |= {at: _strip(block, at, role) for at in _best(keys, role, block)[:1]}
+    strips |= {at: _numbered_rounds(one) for at, one in strips.items() if one.role is Role.ROUND}
     raters = _best(keys, Role.RATER, block)
     parts = [at for at in raters if words.NAME_PART.fullmatch(heading_key(keys[at].heading.text))]
     parts.sort(key=lambda at: not heading_key(keys[at].heading.text).startswith(("first", "given", "fore")))
@@ -136,7 +168,9 @@ def down_keys(block: Block, keys: Keys, first: int, scope: Scope) -> dict[int, S
         at = first  # `Name` or `Participant`, for the people who were scored
     else:
         at = next((at for at in range(first, len(block.header)) if at not in strips | keys), first)
-        if not _holds_case_ids(block, at, scope):
+        if (later := _counting_after(block, at, strips, scope)) is not None:
+            at = later
+        elif not _holds_case_ids(block, at, scope):
             return strips | {-1: _row_numbers(block, at, scope)}
     if at > first and first not in keys and block.header[first].blank:
         labels = [scope.vocabulary.parse(cell.text) for cell in sample(block, first)]
@@ -182,6 +216,18 @@ def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Sc
         if any(map(scope.names_standard, texts)) and all(s.role is not Role.RATER for s in strips.values()):
             return {at: _strip(block, at, Role.RATER)}
     return {}
+
+
+def _counting_after(block: Block, at: int, strips: dict[int, Strip], scope: Scope) -> int | None:
+    """Where a column such as sex or site comes first, the one after it that counts the rows."""
+    texts = [cell.text for cell in sample(block, at)]
+    if strips or scope.hint.sealed is not None or len(set(texts)) == len(texts) or scope.sheet.file == ARRAY:
+        return None
+    for later in range(at + 1, min(at + 4, len(block.header))) if len(texts) >= patterns.ENOUGH else ():
+        serials = [cell._replace(value=cell.text.lstrip(ascii_letters)) for cell in sample(block, later)]
+        if len(serials) >= len(texts) and patterns.counts_rows(patterns.as_numbers([serials]))[0]:
+            return None if scope.names_standard(block.header[later].text) else later
+    return None
 
 
 def _holds_case_ids(block: Block, at: int, scope: Scope) -> bool:

@@ -257,9 +257,6 @@ def _names_group(rest: str) -> bool:
 
 
 def read_round(text: str, cell: Cell) -> int:
-    key = heading_key(text)
-    number = re.fullmatch(rf"(?:(?:{words.ROUND_WORDS}|r) ?)?(\d{{1,3}})(?: 0+)?", key)
-    found = int(number[1]) if number else words.ORDINALS.get(key.partition(" ")[0])
-    if not found:
+    if not (found := words.round_number(text)):
         raise cell.error(f'"{cell.text}" is not the number of a round.', "Number the rounds 1, 2, 3.")
     return found

@@ -11,7 +11,9 @@ from calib.sheets.roles import patterns
 from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Block, Row
 from calib.sheets.scores.charts import is_one_case, item_rows, only_case, unnamed_case, with_surfaces
+from calib.sheets.scores.crossing import long_keys
 from calib.sheets.scores.keys import (
+    MOST_ROUNDS,
     SAMPLE,
     Keys,
     Strip,
@@ -24,12 +26,10 @@ from calib.sheets.scores.keys import (
 )
 from calib.sheets.scores.ranges import with_ranges
 from calib.sheets.scores.scope import Scope
-from calib.sheets.scores.unknown import form_keys, is_form, long_keys
+from calib.sheets.scores.unknown import form_keys, is_form
 from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import ARRAY, filled
-
-MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True)

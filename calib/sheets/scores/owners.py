@@ -7,6 +7,12 @@ from dataclasses import dataclass
 
 from calib.errors import InputError
 from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.scores.items import (
+    look_like_rounds,
+    refuse_other_columns,
+    refuse_paired_names,
+    refuse_whole_scores,
+)
 from calib.sheets.scores.labels import SURE, standard_strength
 from calib.sheets.scores.lines import SheetLine
 from calib.sheets.scores.scope import Scope
@@ -102,6 +108,8 @@ def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
         _take_numbered_names_as_rounds(part)
         _take_heading_as_scores(part, items)
         _refuse_other_names(part)
+        if part.scope.hint.sealed is None:
+            refuse_paired_names(part.scores, part.scope)
     typed = {name_key(part.around.name.text): part.around.name for part in parts if part.around.name}
     shared = next(iter(typed.values())) if len(typed) == 1 else None
     several = len({part.around.tab.rest for part in parts}) > 1
@@ -124,6 +132,8 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
     scope, around = part.scope, part.around
     named = [s for s in part.scores.series if s.name and not scope.names_standard(s.name)]
     stems = _numbered(named)
+    if not stems and scope.needs_rounds and look_like_rounds(part.scores, named):
+        stems = [("?", number) for number, _ in enumerate(named, 1)]
     if len(stems) < 2 or scope.hint.sealed is not None or part.scores.grid.across:
         return
     measures = all(not stem or scope.vocabulary.index(stem) for stem, _ in stems)
@@ -133,9 +143,9 @@ def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:
     wordy = all(len(stem.encode()) > 2 and number < 4 for stem, number in stems)
     wordy &= all(line.name[-1].isdecimal() for line in named)  # First molar is an item
     # M1 and M2 are rounds all the same where the rule needs rounds, and nothing else gives them.
-    declared = [index for index in scope.vocabulary.indices if index.declared]
-    needed = bool(declared) and all(index.repeated and not index.items for index in declared)
-    needed &= not (around.round or any(line.round for line in [*named, *part.scores.cases]))
+    needed = scope.needs_rounds and not (
+        around.round or any(line.round for line in [*named, *part.scores.cases])
+    )
     needed &= len({name_key(stem) for stem, _ in stems}) == 1 and len(stems) < 4
     if (part.scores.long or (owned and not scope.any_index)) and (measures or wordy or needed):
         several = len({name_key(stem) for stem, _ in stems}) > 1
@@ -193,12 +203,17 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     listed = all(name_key(line.name) in items or scope.declared(line.name) == "score" for line in named)
     if named[1:] and (part.scores.long or (listed and (items or not scope.any_index))):
         own = [i for i in scope.vocabulary.indices if i.declared and not i.components]
+        unsaid = scope.hint.sealed is None and not scope.declares("score")
+        index = named[0].index or (part.around.index.text if part.around.index else "")
+        if unsaid:
+            refuse_other_columns(part.scores, named, scope)
         if scope.any_index is None and not listed and not own:
             error = scope.unknown_index(named[0].name, named[0].label)
             error.remedy = f"{error.remedy} If the word only means score, say which column to read."
             error.ways = (*scope.way_to_name("score", named[0].label.text), *error.ways)
             raise error
-        _refuse_false_items(part, named)
+        if unsaid:
+            refuse_whole_scores(part.scores, named, scope, index)
         for series in named:
             series.item, series.name = series.name, ""
     elif len(named) == 1 and name_key(named[0].name) in items and len(part.scores.series) == 1:
@@ -206,24 +221,6 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     elif len(named) == 1 and (part.scores.long or _is_anothers(named[0], part)):
         is_word = heading_key(named[0].name) in (*SCORE_LIKE, *RATER_LIKE)
         part.unexplained, named[0].name = "" if is_word else named[0].name, ""
-
-
-def _refuse_false_items(part: Part, named: list[SheetLine]) -> None:
-    """`PAR avant, PAR après` must not be added up, nor components under names that calib does not know."""
-    scope, names = part.scope, list(dict.fromkeys(line.name for line in named))
-    index = named[0].index or (part.around.index.text if part.around.index else "")
-    words = next((one for one in scope.vocabulary.indices if one.name == index), None)
-    whole = (
-        words and not words.items and (words.components or (all(x.index for x in named) and not names[2:]))
-    )
-    if whole and scope.any_index is None and scope.hint.sealed is None and not scope.declares("score"):
-        raise named[0].label.error(
-            f'It is unclear what the {index} scores under "{names[0]}" and "{names[-1]}" are.',
-            "Say whether they are separate cases, such as before and after treatment, or items to add up. "
-            "Head components with their usual names.",
-            *scope.ways("cases", names),
-            *scope.way_to_name("score", [line.label.text for line in named]),
-        )
 
 
 def _is_anothers(series: SheetLine, part: Part) -> bool:

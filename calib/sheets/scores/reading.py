@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from pathlib import PurePath
 
 from calib.sheets.cells import Cell, heading_key, name_key
@@ -32,8 +33,7 @@ from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.sifting import sift
 from calib.sheets.scores.standards import doubt_standard, find_standard
 from calib.sheets.scores.surroundings import surroundings
-from calib.sheets.scores.tidying import tidied
-from calib.sheets.scores.words import has_digit
+from calib.sheets.scores.words import has_digit, names_case
 from calib.sheets.summaries import PEOPLE_HEADING, PEOPLE_TAB, is_instructions_tab, is_notes_tab
 from calib.sheets.table import filled
 
@@ -105,11 +105,31 @@ def _scopes(
     stages = vocabulary.has_stages(f"{sheet.name or ''} {sheet.file}" for sheet in sheets)
     scopes = []
     for sheet, said in zip(sheets, hints, strict=True):
-        tidy = tidied(sheet, said, vocabulary.categories)
+        tidy = _tidied(sheet, said, vocabulary.categories)
         scopes.append(
             Scope(tidy, said, vocabulary, any_index, tabs[sheet.file] > 1, stages and said.sealed is None)
         )
     return scopes
+
+
+def _tidied(sheet: Sheet, hint: SheetHint, categories: set[str]) -> Sheet:
+    """Less an export's extra headings, SPSS's dots for blanks, and hidden cells that are to be skipped."""
+    rows = sheet.rows
+    if rows[2:] and rows[2][0].text.startswith('{"ImportId"'):  # Qualtrics: codes, questions, then this
+        pairs = zip(rows[0], rows[1], strict=True)
+        coded = not any(names_case(cell.text) for cell in rows[0])
+        rows = [[asked if coded and code.text[1:2].isdigit() else code for code, asked in pairs], *rows[3:]]
+    dot = "." if hint.sealed is None and "." not in categories else ""
+    skip = hint.hidden == "skip"
+    if skip or (dot and any(dot in map(attrgetter("value"), row) for row in rows)):
+        rows = [
+            [
+                c._replace(value=None, concealed="") if c.value == dot or (skip and c.concealed) else c
+                for c in row
+            ]
+            for row in rows
+        ]
+    return replace(sheet, rows=rows)
 
 
 def _settle(room: RoomTable) -> list[Doubt]:

@@ -200,7 +200,7 @@ class RoomTable:
                         f"An earlier calib counted this {role}, "
                         f"but its scores are {casting.why}. Is it right to leave it out?",
                     )
-            elif casting.role == SUMMARY:
+            elif casting.role == SUMMARY or (casting.doubtful and label == labels[-1] and role == CASE):
                 yield from self._ask_of(
                     field, label, casting.rule, f"Does this {role} count? Its scores are {casting.why}."
                 )

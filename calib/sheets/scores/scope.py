@@ -47,11 +47,19 @@ class Scope:
     def _declared(self) -> dict[str, str]:
         hint = self.hint
         said = {"person": hint.trainees, **hint.columns, "ignore": [*hint.ignore, *(hint.sealed or ())]}
+        if said.get("round", ())[1:]:  # each holds one round's scores
+            said["score"] = [*said.get("score", ()), *said.pop("round")]
         return {name_key(heading): role for role, headings in said.items() for heading in headings}
 
     def declared(self, heading: str) -> str:
         """The role that the user gave to a heading, if any."""
         return self._declared.get(name_key(heading), "") if self._declared else ""
+
+    @cached_property
+    def needs_rounds(self) -> bool:
+        """Whether every rule of the session has each case measured more than once."""
+        own = [index for index in self.vocabulary.indices if index.declared]
+        return bool(own) and all(index.repeated and not index.items for index in own)
 
     def declares(self, role: str) -> bool:
         return role in self._declared.values()
@@ -108,7 +116,8 @@ class Scope:
     def way_to_declare(self, columns: Mapping[str, str | list[str]]) -> Way:
         """Headings by their roles. A setting replaces the one in force, so it repeats what that says."""
         if self.any_index is not None:
-            pairs = (shlex.quote(f"{role}={heading}") for role, heading in columns.items())
+            each = {role: [own] if isinstance(own, str) else own for role, own in columns.items()}
+            pairs = (shlex.quote(f"{role}={heading}") for role, own in each.items() for heading in own)
             return UseOption.repeated("column", pairs)
         said = {role: own[0] if len(own) == 1 else own for role, own in self.hint.columns.items()} | dict(
             columns

@@ -84,9 +84,12 @@ def sift(grid: OrientedTable, scope: Scope) -> SiftedTable:
 def _name_scores(series: list[SheetLine], scope: Scope, *, across: bool) -> None:
     """Once the user names the columns of scores, no others are."""
     chosen = {line.at for line in series if scope.declared(line.label.text) == "score"}
+    rounds = [name_key(heading) for heading in scope.hint.columns.get("round", ())]
     for line in series if chosen and not across else ():
         if line.at not in chosen and not scope.names_standard(line.name):
             line.aside = AS_ASKED
+        elif (key := name_key(line.label.text)) in rounds:
+            line.name, line.round = "", rounds.index(key) + 1
         elif chosen == {line.at}:  # several are a case's items, and keep their names
             line.name = ""
 
@@ -204,6 +207,9 @@ def _wordy(scores: SiftedTable, scope: Scope) -> Asides:
         texts = [row[line.at].text for row in rows]
         # 3-4, a date, ~18, Grade 3 and PAR 18 are attempts at a score, but Class 2 is not.
         attempted = any(has_digit(text) and words.ATTEMPT.match(parse(text).rest) for text in texts)
+        # Typed dates are not, though a spreadsheet may have made its own dates of scores.
+        typed = (cell.value for cell in filled([row[line.at] for row in rows]))
+        attempted &= not all(isinstance(text, str) and words.FULL_DATE.match(text) for text in typed)
         if any(texts) and line.name and not scope.names_standard(line.name) and not attempted:
             yield line, WORDS
 

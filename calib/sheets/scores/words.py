@@ -26,6 +26,7 @@ RATER_WORDS = (
     "trainee|rater|candidate|delegate|student|examiner|observer|assessor|scorer|judge|participant|enumerator"
 )
 ROUND_WORDS = "round|replicate|repeat|repetition|rep|occasion|trial|reading"
+AGAIN = re.compile(f"(?:is )?(?:{ROUND_WORDS}|duplicate|retest)")
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _CODE = "(?: ?(?:ids?|no|nr|num|number|code|name|ref))?"
 
@@ -73,6 +74,7 @@ NAMED_CASE = re.compile(
 NAMED_ITEM = re.compile(r"(?<![^\W_])(?:item|site|question)[ _.#-]*(\d+)(?![^\W_])", re.IGNORECASE)
 SCORE_WORDS = "(?:your |my )?(?:score|rating|grade|value|result|measurement|total)s?|(?:un)?weighted"
 ATTEMPT = re.compile(r"(?:about|approx|ca?\.)?\W*\d", re.IGNORECASE)
+FULL_DATE = re.compile(r"20\d\d([-/.])\d\d?\1\d|\d\d?([-/.])\d\d?\2(?:20\d\d)")
 # Such as (0-25), (x6), (mm) and (UK weights), and x6 after a component.
 BRACKETED_NOTE = re.compile(
     r"[(\[](?:(?:[\d\s.,/x×*–−-]|to|out of|max)+"
@@ -125,6 +127,13 @@ def key_heading(text: str) -> tuple[Role, int] | None:
 def item_key(text: str) -> str:
     """Equal for `16 M`, `16m` and `Tooth 16 / M`, and for `Item 03` and `3`."""
     return re.sub(r"^(?:item|question|site|tooth|t|q)? ?0*(?=\d)| ", "", heading_key(text))
+
+
+@lru_cache(maxsize=1 << 10)
+def round_number(text: str) -> int | None:
+    key = heading_key(text)
+    number = re.fullmatch(rf"(?:(?:{ROUND_WORDS}|r) ?)?(\d{{1,3}})(?: 0+)?", key)
+    return int(number[1]) if number else ORDINALS.get(key.partition(" ")[0])
 
 
 def names_case(text: str) -> bool:

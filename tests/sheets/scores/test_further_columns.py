@@ -1,0 +1,158 @@
+"""Columns beside the usual ones, under headings that calib does not know. The scores are simulated."""
+
+import shlex
+import tomllib
+
+import numpy as np
+import pytest
+
+from calib import InputError
+from calib.remedies import UseSetting
+from calib.sheets.entries import IndexWords
+from tests.sheets.reading import read, sheet, summary
+
+HEIGHT = IndexWords("Height", declared=True)
+TWICE = IndexWords("Height", declared=True, repeated=True)
+RANDOM = np.random.default_rng(3)
+NAMES, CASES = ["Standard", "Ana", "Ben", "Cy"], range(1, 13)
+TRUE, LATER = RANDOM.integers(60, 120, 12), RANDOM.integers(40, 90, 12)
+FIRST, SECOND, OTHER = (true + RANDOM.integers(-2, 3, (4, 12)) for true in (TRUE, TRUE, LATER))
+EVERY = [(who, name, case) for who, name in enumerate(NAMES) for case in CASES]
+
+
+def text(heading, rows):
+    return "|".join([heading, *(",".join(map(str, row)) for row in rows)])
+
+
+def stacked(heading, labels, second=SECOND, again=CASES):
+    rows = [(name, case, labels[0], FIRST[who, case - 1]) for who, name, case in EVERY]
+    rows += [(name, case, labels[1], second[who, case - 1]) for who, name, case in EVERY if case in again]
+    return text(heading, rows)
+
+
+def beside(heading, second):
+    return text(heading, [(name, c, FIRST[who, c - 1], second(who, c - 1)) for who, name, c in EVERY])
+
+
+def found(table, index=HEIGHT, **said):
+    return summary(read(sheet(table, "Height.csv"), extra=[index], **said))
+
+
+def followed(table, index=HEIGHT, **said):
+    """The reading after a refusal, once the first way that each refusal offers is taken."""
+    with pytest.raises(InputError):
+        found(table, index, **said)
+    for _ in range(3):
+        try:
+            return found(table, index, **said)
+        except InputError as refusal:
+            way = refusal.ways[0]
+        if isinstance(way, UseSetting):
+            value = tomllib.loads(f"x = {way.example}")["x"]
+            if way.key == "columns":
+                value = {role: [own] if isinstance(own, str) else own for role, own in value.items()}
+            said[way.key] = value
+        elif way.name == "column":
+            for role, _, heading in (one.partition("=") for one in shlex.split(way.example)[::2]):
+                said.setdefault("columns", {}).setdefault(role, []).append(heading)
+        else:
+            said[way.name] = shlex.split(way.example)[0].split(",")
+    raise AssertionError("The advice leads nowhere.")
+
+
+ROUNDS = "Rater,Case,Round,Score"
+LANGUAGES = [
+    "Rater,Case,Attempt,Score",
+    "Rater,Case,Time,Score",
+    "Rater,Case,Measurement,Height",
+    "Rater,Przypadek,Próba,Wynik",
+    "评分者,病例,次数,得分",
+]
+
+
+@pytest.mark.parametrize("any_index", [None, "Height"])
+@pytest.mark.parametrize("labels", ["12", "AB"])
+@pytest.mark.parametrize("heading", LANGUAGES)
+def test_rounds_are_offered_first_where_the_scores_come_again(heading, labels, any_index):
+    assert followed(stacked(heading, labels), any_index=any_index) == found(stacked(ROUNDS, "12"))
+
+
+@pytest.mark.parametrize("heading", LANGUAGES[:4])
+def test_they_are_read_where_the_rule_needs_rounds(heading):
+    assert found(stacked(heading, "12"), TWICE) == found(stacked(ROUNDS, "12"))
+
+
+@pytest.mark.parametrize("labels", [("no", "yes"), ("0", "1"), ("", "x")])
+def test_a_flag_on_a_second_look(labels):
+    expected = found(stacked(ROUNDS, "12", again=(3, 7)))
+    assert found(stacked("Rater,Case,Duplicate,Score", labels, again=(3, 7))) == expected
+    assert followed(stacked("Prüfer,Fall,Doppelt,Punkte", labels, again=(3, 7))) == expected
+
+
+@pytest.mark.parametrize("heading", ["Rater,Case,Phase,Score", "Oceniający,Przypadek,Etap,Wynik"])
+def test_two_words_over_unlike_scores_are_offered_as_cases(heading):
+    own = followed(stacked(heading, ("przed", "po"), OTHER))
+    assert own["Height Ana"].startswith(f"1 PRZED={FIRST[1, 0]} ")
+    assert own["Height Ana"].endswith(f"12 PO={OTHER[1, -1]}")
+
+
+@pytest.mark.parametrize("columns", ["Height A,Height B", "Première mesure,Deuxième mesure"])
+def test_two_columns_that_agree_are_never_added_up(columns):
+    table = beside(f"Rater,Case,{columns}", lambda who, case: SECOND[who, case])
+    expected = found(stacked(ROUNDS, "12"))
+    assert found(table, TWICE) == followed(table) == followed(table, any_index="Height") == expected
+
+
+@pytest.mark.parametrize("any_index", [None, "Height"])
+@pytest.mark.parametrize(
+    "further",
+    [lambda who, case: 9 + case % 5, lambda who, case: 1 + who, lambda who, case: 70 if case == who else ""],
+    ids=["age", "site", "corrections"],
+)
+def test_a_further_column_is_not_added_to_the_score(further, any_index):
+    clean = found(beside("Rater,Case,Score,Notes", lambda who, case: ""))
+    assert followed(beside("Rater,Case,Wynik,Inne", further), any_index=any_index) == clean
+
+
+def test_casts_in_each_person_s_own_file_are_not_added_up():
+    files = [
+        sheet(text("Fall,Vorher,Nachher", zip(CASES, FIRST[who], OTHER[who], strict=True)), f"{name}.csv")
+        for who, name in enumerate(NAMES)
+    ]
+    score = IndexWords("Score", components={"Overjet": []}, declared=True)
+    with pytest.raises(InputError) as refusal:
+        read(*files, extra=[score])
+    assert refusal.value.ways[0].example == '["Vorher", "Nachher"]'
+
+
+@pytest.mark.parametrize("when", [("antes", "después"), ("avant traitement", "après traitement")])
+def test_names_that_come_with_two_words_are_not_twice_as_many_raters(when):
+    heading = ",".join(["Cas", *(f"{name} {word}" for word in when for name in NAMES)])
+    own = followed(text(heading, zip(CASES, *FIRST, *OTHER, strict=True)))
+    assert [len(scores.split("=")) - 1 for scores in own.values()] == [24] * 4
+
+
+def test_a_trial_s_site_and_its_items_in_other_words():
+    items, grades = ["Tristesse", "Sommeil", "Appétit", "Tension"], RANDOM.integers(0, 7, (5, 4))
+    rows = [
+        (name, 101 + who, "ABCDE"[video], items[item], grade)
+        for who, name in enumerate(NAMES)
+        for (video, item), grade in np.ndenumerate(grades)
+    ]
+    expected = found(text("Rater,Site,Video,Item,Score", rows))
+    assert followed(text("Évaluateur,Centre,Vidéo,Symptôme,Résultat", rows)) == expected
+    assert followed(text("Rater,Centre,Video,Symptôme,Score", rows)) == expected
+
+
+@pytest.mark.parametrize("first", [[1, 2] * 6, ["K", "M"] * 6, ["2026-03-01"] * 12])
+def test_the_cases_may_follow_another_column(first):
+    reading = read(sheet(text("Płeć,Przypadek,Standard,Ana,Ben,Cy", zip(first, CASES, *FIRST, strict=True))))
+    clean = summary(read(sheet(text("Case,Standard,Ana,Ben,Cy", zip(CASES, *FIRST, strict=True)))))
+    assert clean.items() <= summary(reading).items()
+    assert list(summary(reading))[len(clean) :] == [] or reading.doubts
+
+
+def test_a_row_of_means_under_cases_that_have_names():
+    rows = [*zip([f"{letter}ax" for letter in "BCDFGHJKLMNP"], *FIRST[:3], strict=True)]
+    reading = read(sheet(text("Caso,Standard,Ana,Ben", [*rows, ("Media", *FIRST[:3].mean(axis=1).round(1))])))
+    assert "MEDIA" not in summary(reading)["PAR Ana"] or [d.subject for d in reading.doubts] == ["MEDIA"]
