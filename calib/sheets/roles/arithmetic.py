@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from functools import cached_property, partial
 from math import comb
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from calib.sheets.roles.subgroups import MIDDLES, MOST_LINES
 
 PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
 MOST_PASSES = 6
+TOGETHER = 1.8  # how much more raters' errors add up than unrelated ones would
+UNSHARED = 0.7  # of the errors of a least or greatest, which even its nearest source lacks
 COMMON = 0.05  # of all scores, for one that a rater might give throughout
 
 EXACT: dict[str, Callable[[Floats], Any]] = {
@@ -142,7 +144,8 @@ class _Search(SourceSearch):
             chance = min(chance, PROVED)
         if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
             chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
-        if kind in WITHIN_THE_SCALE and hits[sources].max() < count:
+        lacking = count - hits[sources].max()  # where the nearest source differs
+        if kind in WITHIN_THE_SCALE and lacking and (kind in MIDDLES or not self._harshest(target, lacking)):
             same_slips = self._same_slips(target, result) * (tries if run or usual else any_set)
             chance = min(chance, max(same_slips, PROVED))
         if kind in WITHIN_THE_SCALE and not (usual or finer):  # it is like a rater, and stands among them
@@ -155,6 +158,17 @@ class _Search(SourceSearch):
             kind, tuple(map(int, sources)), float(chance), bool(whole and hits[sources].max() < count)
         )
 
+    def _harshest(self, target: int, lacking: int) -> bool:
+        """Where the room errs on the same borderline cases, its harshest rater is the least of all."""
+        errors = np.nan_to_num(np.sign(self.values - self.truth))
+        others = np.delete(errors, target, axis=0)
+        borderline = (others.sum(axis=0) ** 2).sum() > TOGETHER * np.abs(others).sum()
+        return bool(borderline and lacking <= UNSHARED * np.abs(errors[target]).sum())
+
+    @cached_property
+    def truth(self) -> Floats:
+        return self.values[self.anchors[0]] if self.anchors else self.middle
+
     def _stands_out(self, target: int) -> bool:
         """A large group's middle is far nearer to the room's than any rater comes."""
         return bool(self.off_middle[target] < 0.7 * np.delete(self.off_middle, [target, *self.anchors]).min())
@@ -165,8 +179,7 @@ class _Search(SourceSearch):
         A least, greatest or median is picked from its sources, so how often they hit it says nothing of luck.
         """
         line, lines = self.values[target], self.values[sources[:MOST_LINES]]
-        truth = self.values[self.anchors[0]] if self.anchors else self.middle
-        if (np.abs(truth - line) > 0).sum() < FEWEST:
+        if (np.abs(self.truth - line) > 0).sum() < FEWEST:
             return 1.0  # a good rater hits the standard far more often than the others hit each other
         equal = np.triu((lines[:, None] == lines).sum(axis=2), 1)
         return max(float(equal.max() + 1) / (int(counted(line)) + 2), 0.15)

@@ -26,13 +26,13 @@ class Subgroups:
         self.searchable = 3 < size <= MOST_LINES and positions >= FEWEST_POSITIONS
         if self.searchable:
             gaps = values - values[targets, None]
-            # Where raters often match, as on grades, some set fits by chance.
-            self.searchable = (gaps == 0).mean() ** positions < 1e-8
+            # Where raters often match, as on grades, one of so many sets fits by chance.
+            self.searchable = (gaps == 0).mean() ** positions * 2**size < 1e-6
         if self.searchable:
             ties, gaps = gaps == 0, np.where(np.isnan(gaps), 0, gaps)
             products = np.vstack([_products(gaps), _products(np.sign(gaps)) - TIES * _products(ties)])
             usual = np.sort(products.diagonal(axis1=1, axis2=2))[:, size // 2]
-            allowed = LEFT_OVER * usual + np.append(slack[targets] ** 2, 0 * targets)
+            allowed = LEFT_OVER * usual + np.append(0.7 * slack[targets] ** 2, 0 * targets)
             excess = _least_left(products, np.tile(targets, 2)) / np.maximum(allowed, 1e-12)
             self.excess = dict(zip(MIDDLES, excess.reshape(2, -1), strict=True))
 

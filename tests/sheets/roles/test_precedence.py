@@ -119,3 +119,12 @@ def test_a_poor_rater_with_one_wild_slip_is_not_asked_about():
     scores[1] = scores[0] + 2 * (scores[1] - scores[0])
     scores[1, scores[0].argmin()] = 120
     assert not any(one.doubtful for one in cast(scores, measured=True))
+
+
+def test_the_harshest_rater_on_borderline_grades_is_seldom_doubted_as_the_least_of_all():
+    rng, asked = np.random.default_rng(2), 0
+    for _ in range(60):
+        standard, borderline = rng.integers(1, 6, 30).astype(float), rng.uniform(-0.5, 0.5, 30)
+        seen = standard + borderline + rng.normal(0, 0.25, (20, 1)) + rng.normal(0, 0.25, (20, 30))
+        asked += any(one.doubtful for one in cast(np.vstack([standard, np.clip(seen.round(), 1, 5)])))
+    assert asked <= 2
