@@ -23,7 +23,7 @@ from calib.session.marks.joint import sheet_words
 from calib.session.people import People, Trainee, indices_called
 from calib.session.settings import SETTINGS_FILE, Settings
 from calib.sheets.cells import Cell, name_key
-from calib.sheets.entries import AS_ASKED, Entry, SheetHint, SheetReading
+from calib.sheets.entries import AS_ASKED, EVERY_SHEET, Entry, SheetHint, SheetReading
 from calib.sheets.grids import Sheet, read_sheets
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.scores.reading import read_scores
@@ -221,10 +221,10 @@ def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None]
     logged = {entry.file: entry.sha256 for entry in log.in_force("input")} if log.method_version == 1 else {}
     judged = {name for name, digest in logged.items() if digest == sha256(session.files.get(name or "", b""))}
     given = {name_key(name.replace("\\", "/")): table for name, table in settings.sheet.items()}
-    hints, unused = {}, set(given) - {name_key(settings.roster or "")}
+    hints, unused = {}, set(given) - {name_key(settings.roster or ""), EVERY_SHEET}
     for sheet in sheets:
         files = PurePosixPath(sheet.file).name, sheet.file
-        keys = [name_key(name) for name in (*files, *(f"{file}!{sheet.name}" for file in files))]
+        keys = [name_key(name) for name in (EVERY_SHEET, *files, *(f"{file}!{sheet.name}" for file in files))]
         tables = [given[key].model_dump(exclude_defaults=True) for key in keys if key in given]
         if tabs := ignored_tabs(settings, sheet):
             tables.append({"ignore": tabs})
@@ -252,7 +252,7 @@ def _refuse_unknown_headings(settings: Settings, sheets: list[Sheet]) -> None:
     """A misspelt heading would leave its column to be guessed at."""
     for name, table in settings.sheet.items():
         file = PurePosixPath(name.replace("\\", "/").partition("!")[0]).name
-        own = [sheet for sheet in sheets if name_key(PurePosixPath(sheet.file).name) == name_key(file)]
+        own = [x for x in sheets if name_key(file) in (name_key(PurePosixPath(x.file).name), EVERY_SHEET)]
         for heading in (heading for headings in table.columns.values() for heading in headings):
             cells = (cell for sheet in own for row in sheet.rows for cell in row)
             if own and not any(name_key(cell.text) == name_key(heading) for cell in cells):

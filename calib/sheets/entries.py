@@ -12,6 +12,7 @@ from calib.wording import count, listing
 TITLE, INSTRUCTIONS, AS_ASKED = "a title or note", "instructions", "as the settings ask"
 NO_SCORES = "no scores were found"
 A_SUMMARY, NOT_SCORES = "a summary", "not scores"  # by its heading
+EVERY_SHEET = "*"  # in place of a file's name
 
 
 class Entry(NamedTuple):

@@ -251,10 +251,24 @@ def test_one_measurement_taken_twice_is_not_added_up_unasked(tmp_path):
 
     rule = "[index.Height]\ntolerance = 12\n"
     files = {"Standard": twice(STANDARD, rater(3)), "Ana": twice(rater(0), rater(1))}
-    (question,) = questions(found := write(tmp_path, rule, **files))
-    assert verdicts(found) == {"Ana": "review"} and "Round 1 and Round 2" in question.message
-    items = {"Standard": twice(STANDARD, NOISE), "Ana": twice(rater(0), NOISE + np.arange(30) % 3)}
-    assert not questions(write(tmp_path, rule, **items))
+    with pytest.raises(InputError, match="repeat rounds") as refusal:
+        write(tmp_path, rule, **files)
+    way = refusal.value.ways[0]
+    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n', **files)
+    assert (verdicts(found), found.scores["Height"].frame.rounds) == ({"Ana": "pass"}, [1, 2])
+
+
+def test_a_fact_about_each_case_on_everyone_s_sheet_is_no_item(tmp_path):
+    def own(scores):
+        return [["Fall", "Alter", "Punkte"], *zip(CASES, [9, 11, 14] * 10, map(int, scores), strict=True)]
+
+    rule = "[index.Height]\ntolerance = 12\n"
+    files = {"Standard": own(STANDARD), "Ana": own(rater(0)), "Ben": own(rater(1, bias=14))}
+    with pytest.raises(InputError, match='Is "Alter" an item') as refusal:
+        write(tmp_path, rule, **files)
+    way = refusal.value.ways[0]
+    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n', **files)
+    assert verdicts(found) == {"Ana": "pass", "Ben": "fail"}
 
 
 def test_a_share_is_not_taken_for_a_percentage(tmp_path):

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from calib.remedies import Way
 from calib.sheets.cells import heading_key, name_key, parse_number
 from calib.sheets.roles import patterns
@@ -13,6 +15,8 @@ from calib.sheets.scores.words import AGAIN, BOOKKEEPING, Role, has_digit, names
 from calib.sheets.summaries import is_remark
 
 FEWEST_ROWS, FEWEST_QUESTIONS = 6, 4
+FULL = 1.25  # combinations of labels for each row
+MOST_COLUMNS = 6
 SAME_AGAIN = 0.7  # agreement
 
 
@@ -22,7 +26,7 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     roles, others = {keys[at].role for at in known}, [at for at in used if at not in keys]
     if not others[1:] or scope.hint.sealed is not None or scope.hint.layout:
         return {}
-    found = _crossing(block, known, others, scope)
+    found = _crossing(block, known, others, scope, FULL) or _crossing_of_names(block, known, others, scope)
     if not found or len(known) + len(found) < 2:
         return {}
     if Role.RATER in roles and Role.CASE not in roles and not found[1:]:
@@ -31,6 +35,8 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     alike = [at for at in found if _same_again(block, at, [*known, *found], scores)]
     *before, last = sorted(found, key=lambda at: (_is_few(block, at), at in alike and Role.RATER in roles))
     texts, wide = _words_in(block, last), any(scope.names_standard(cell.text) for cell in block.header)
+    # Beside the standard's column and one other, names that come again are the raters'.
+    wide &= bool(scores[2:]) or not any(_is_worded(block, at) for at in alike)
     cases = {at: KeyColumn(Role.CASE, 0, block.header[at]) for at in before}
     if len(before) == (Role.CASE not in roles):
         if scope.vocabulary.has_stages(texts) or (wide and len(texts) == 2 and last not in alike):
@@ -65,6 +71,10 @@ def _levels(block: Block, at: int) -> Counter[str]:
     return Counter(row[at].text for row in block.body)
 
 
+def _is_worded(block: Block, at: int) -> bool:
+    return mostly([len(text) > 1 and not has_digit(text) for text in _levels(block, at)])
+
+
 def _is_few(block: Block, at: int) -> bool:
     return len(_levels(block, at)) <= MOST_ROUNDS
 
@@ -73,7 +83,7 @@ def _holds_scores(block: Block, at: int, scope: Scope) -> bool:
     return mostly([scope.vocabulary.is_score(cell) for cell in sample(block, at)])
 
 
-def _crossing(block: Block, known: list[int], others: list[int], scope: Scope) -> list[int]:
+def _crossing(block: Block, known: list[int], others: list[int], scope: Scope, fullness: float) -> list[int]:
     """The first of `others` that, with the `known`, tell all the rows apart. Scores must remain."""
     rows = [row for row in block.body if not any(row[at].value is None for at in known or others[:1])]
     numbered = (cell.numeric or names_case(cell.text) for cell in block.header)
@@ -96,13 +106,30 @@ def _crossing(block: Block, known: list[int], others: list[int], scope: Scope) -
         levels, more = len(set(column)), len(set(longer))
         if more == distinct:
             continue  # it describes them, as a rater's site does
-        crosses = combinations * levels <= 1.25 * len(rows) and levels <= len(rows) / 2 + 1
+        crosses = combinations * levels <= fullness * len(rows) and levels <= len(rows) / 2 + 1
         flags = more == len(rows) and not is_remark(heading) and _flags_repeats(labels, column)
         if (crosses and distinct <= 0.75 * len(rows)) or flags:
             labels, found, distinct, combinations = longer, [*found, at], more, combinations * levels
         elif not (known or found):
             break
-    return found if distinct >= 0.95 * len(rows) or distinct >= 0.95 * combinations > len(rows) / 2 else []
+    return found if distinct >= (0.95 if fullness == FULL else 1) * len(rows) else []
+
+
+def _crossing_of_names(block: Block, known: list[int], others: list[int], scope: Scope) -> list[int]:
+    """Names that come again are evidence enough, even with scores missing or another column in front."""
+    if len(block.body) < 2 * FEWEST_ROWS or len(others) > MOST_COLUMNS:
+        return []
+    names = [at for at in others if not _holds_scores(block, at, scope) and _is_worded(block, at)]
+    if not names and all(_holds_scores(block, at, scope) for at in known):
+        return []
+    rest = sorted((at for at in others if at not in names[:1]), key=lambda at: not _is_even(block, at))
+    return sorted(_crossing(block, known, [*names[:1], *rest], scope, 2))
+
+
+def _is_even(block: Block, at: int) -> bool:
+    """Labels come about equally often, and scores do not."""
+    counts = _levels(block, at).values()
+    return max(counts) <= 4 * min(counts) and len(counts) <= len(block.body) / 2 + 1
 
 
 def _flags_repeats(labels: list[tuple[object, ...]], column: Sequence[object]) -> bool:
@@ -127,7 +154,7 @@ def _same_again(block: Block, at: int, labels: list[int], scores: list[int]) -> 
         cells = [[pair[side][column] for pair in pairs] for side in (0, 1)]
         codes = {name_key(cell.text): float(code) for code, cell in enumerate(cells[0] + cells[1])}
         values = patterns.as_numbers(cells, codes)
-        if (values[0] != values[1]).any() and not patterns.constant(values).all():  # as an age or a site is
+        if np.ptp(values[0] - values[1]):  # an age, a site or a count of the rows keeps one distance
             fits.append(patterns.agreement(values[1:], values[0])[0])
     return bool(pairs and scores) and not any(fit < SAME_AGAIN for fit in fits)
 
@@ -144,7 +171,7 @@ def _likely_raters(block: Block, keys: Keys, found: list[int], alike: list[int],
 
     def unlike_names(at: int) -> tuple[bool, bool, bool, int]:
         texts = _levels(block, at)
-        worded = mostly([len(text) > 1 and not has_digit(text) for text in texts])
+        worded = _is_worded(block, at)
         unlike = at in found and at not in alike
         return not any(map(scope.names_standard, texts)), unlike, not worded, at if worded else len(texts)
 

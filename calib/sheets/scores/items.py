@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from calib.arrays import Floats
-from calib.remedies import Way
+from calib.remedies import UseSetting, Way
+from calib.sheets.entries import EVERY_SHEET, IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.scores.crossing import SAME_AGAIN
 from calib.sheets.scores.keys import MOST_ROUNDS
@@ -15,60 +18,19 @@ from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.sifting import SiftedTable
 from calib.wording import listing
 
-FEWEST_EXPECTED = 6  # disagreements, before it means anything that a column has none
+FEWEST_EXPECTED = 5  # disagreements, before it means anything that a column has none
 
 
 def look_like_rounds(scores: SiftedTable, named: list[SheetLine]) -> bool:
-    if not 1 < len(named) <= MOST_ROUNDS:
-        return False
-    values = _values(scores, named)
+    return 1 < len(named) <= MOST_ROUNDS and same_again(_values(scores, named))
+
+
+def same_again(values: Floats) -> bool:
     return patterns.is_measured(values) and bool((patterns.agreement(values, values[0]) > SAME_AGAIN).all())
 
 
 def _values(scores: SiftedTable, named: list[SheetLine]) -> Floats:
     return patterns.as_numbers([[scores.values[case.at][x.at] for case in scores.cases] for x in named])
-
-
-def refuse_other_columns(scores: SiftedTable, named: list[SheetLine], scope: Scope) -> None:
-    """In a long table, an age, a site or a few corrections must not be added to the score."""
-    if (
-        not scores.long
-        or len(scores.cases) < patterns.ENOUGH
-        or any(scope.vocabulary.is_item(x.name) for x in named)
-    ):
-        return
-    values = _values(scores, named)
-    given = patterns.counted(values)
-    by_case = _departures(values, [(x.case, x.stage, x.item, x.index) for x in scores.cases])
-    by_rater = _departures(values, [(x.name,) for x in scores.cases])
-    varying = _departures(values, [()] * len(scores.cases))
-    for at, line in enumerate(named):
-        others = np.arange(len(named)) != at
-        usual = by_case[others].sum() / max(given[others].sum(), 1)
-        if 0 < given[at] < given.max() / 3:
-            why = "It is empty in most rows, as a column of corrections is."
-        elif not by_case[at] and usual * varying[at] >= FEWEST_EXPECTED / 2 and by_rater[at]:
-            why = f"It is the same for every {scope.person}, as a fact about the case is."
-        elif (given[at] and not by_rater[at]) and (
-            varying[at] >= FEWEST_EXPECTED or np.nanmin(values[at]) > np.fmax.reduce(values[others], None)
-        ):
-            why = f"It is the same for all of a {scope.person}'s cases, as a site is."
-        else:
-            continue
-        raise line.label.error(
-            f'Is "{line.label.text}" an item, to be added to the other scores? {why}',
-            "Leave it out, or name each column that is to count.",
-            *scope.ways("ignore", [line.label.text]),
-            *scope.way_to_name("score", [one.label.text for one in named]),
-        )
-
-
-def _departures(values: Floats, groups: list[tuple[str, ...]]) -> Floats:
-    """How many values of each line differ from the first of their group."""
-    first: dict[tuple[str, ...], int] = {}
-    leaders = [first.setdefault(group, at) for at, group in enumerate(groups)]
-    counts: Floats = (np.abs(values - values[:, leaders]) > 0).sum(axis=1)
-    return counts
 
 
 def refuse_paired_names(scores: SiftedTable, scope: Scope) -> None:
@@ -93,29 +55,66 @@ def refuse_paired_names(scores: SiftedTable, scope: Scope) -> None:
                 )
 
 
-def refuse_whole_scores(scores: SiftedTable, named: list[SheetLine], scope: Scope, index: str) -> None:
-    """`PAR avant, PAR après` must not be added up, nor two rounds, nor components under unknown names."""
-    names = list(dict.fromkeys(line.name for line in named))
-    declared = [one for one in scope.vocabulary.indices if one.declared]
-    words = next((one for one in scope.vocabulary.indices if one.name == index), None)
-    words = words or (declared[0] if len(declared) == 1 else None)
-    if words and words.items:
-        return
-    whole = words and (words.components or (all(x.index for x in named) and not names[2:]))
-    rounds = scores.long and look_like_rounds(scores, named)
-    pair = scores.long and not named[2:] and patterns.is_measured(_values(scores, named))
-    if not (rounds or pair or (whole and scope.any_index is None)):
-        return
-    headings = [line.label.text for line in named]
-    ways: list[Way] = [*scope.ways("cases", names), *scope.way_to_name("score", headings)]
-    if scores.long:
-        values = _values(scores, named)
-        apart = np.fmin.reduce(values, axis=1).max() > 2 * np.fmax.reduce(values, axis=1).min()
+def refuse_false_items(
+    values: Floats, named: Sequence[SheetLine], scope: Scope, index: IndexWords, *, several_sheets: bool
+) -> None:
+    """An age, a second round or the cast after treatment must not be added to the score.
+
+    `values` is the `named` columns by cases by raters.
+    """
+    names, headings = [line.item for line in named], [line.label.text for line in named]
+    flat = values.reshape(len(values), -1)
+    rounds = len(named) <= MOST_ROUNDS and same_again(flat)
+    as_items = scope.way_to_name("score", headings)
+    if odd := next(((x, why) for at, x in enumerate(named) if (why := _why_no_item(values, at))), None):
+        line, why = odd
+        problem = f'Is "{line.label.text}" an item, to be added to the other scores? {why}'
+        remedy = "Leave it out, or name each column that is to count."
+        ways: list[Way] = [*scope.ways("ignore", [*scope.hint.ignore, line.label.text]), *as_items]
+    elif rounds or _are_whole_scores(flat, named, index, scope):
+        line, what = named[0], f"{index.name} scores" if scope.any_index is None else "scores"
+        problem = f'It is unclear what the {what} under "{names[0]}" and "{names[-1]}" are.'
+        remedy = (
+            "Say whether they are repeat rounds, separate cases such as before and after treatment, "
+            "or items to add up, or name the one that is to count. Head components with their usual names."
+        )
+        ways = [*scope.ways("cases", names), *as_items]
+        apart = np.fmin.reduce(flat, axis=1).max() > 2 * np.fmax.reduce(flat, axis=1).min()
         ways.insert(0 if apart else len(ways), *scope.way_to_name("score", headings[0]))
         ways.insert(0 if rounds else len(ways), *scope.way_to_name("round", headings))
-    raise named[0].label.error(
-        f'It is unclear what the {index and f"{index} "}scores under "{names[0]}" and "{names[-1]}" are.',
-        "Say whether they are repeat rounds, separate cases such as before and after treatment, "
-        "or items to add up, or name the one that is to count. Head components with their usual names.",
-        *ways,
-    )
+    else:
+        return
+    if several_sheets:
+        ways = [replace(x, table=("sheet", EVERY_SHEET)) if isinstance(x, UseSetting) else x for x in ways]
+    raise line.label.error(problem, remedy, *ways)
+
+
+def _are_whole_scores(values: Floats, named: Sequence[SheetLine], index: IndexWords, scope: Scope) -> bool:
+    """An index with components has no items, and items seldom are just two measurements."""
+    pair = len(named) == 2 and (patterns.is_measured(values) or all(line.index for line in named))
+    return pair or bool(index.components and scope.any_index is None)
+
+
+def _why_no_item(values: Floats, at: int) -> str:
+    given = patterns.counted(values.reshape(len(values), -1))
+    own, rest = values[at], np.delete(values, at, axis=0)
+    if given.max() < patterns.ENOUGH or not given[at]:
+        return ""
+    if given[at] < given.max() / 3:
+        return "It is mostly empty, as a column of corrections is."
+    distinct, counts = np.unique(own[~np.isnan(own)], return_counts=True)
+    varying = given[at] - counts.max()
+    beyond = distinct[0] > np.fmax.reduce(rest, axis=None)
+    if not _departures(own, axis=0) and own[1:].size and (beyond or varying >= FEWEST_EXPECTED):
+        return "It is the same for all of a rater's cases, as a site is."
+    expected = varying * _departures(rest, axis=2) / max(given.sum() - given[at], 1)
+    if not _departures(own, axis=1) and own.shape[1] > 1 and (beyond or expected >= FEWEST_EXPECTED):
+        return "It is the same for every rater, as a fact about the case is."
+    if len(distinct) == given[at] == np.ptp(distinct) + 1:
+        return "It counts the rows."
+    return ""
+
+
+def _departures(values: Floats, axis: int) -> int:
+    """How many values differ from the least of those along `axis`."""
+    return int((values > np.fmin.reduce(values, axis=axis, keepdims=True)).sum())

@@ -18,6 +18,7 @@ from calib.wording import listing
 LONGEST_SCALE = 10  # more distinct values than this are IDs and not ratings
 MOST_ROUNDS = 3
 BY_CONTENT = 50  # ranks below any word
+BY_ORDER = "the order of the rows, as no column is headed Case"
 SAMPLE = 200  # cells enough to judge what a column holds
 
 
@@ -280,4 +281,4 @@ def _row_numbers(block: Block, at: int, scope: Scope) -> Strip:
             *scope.ways_to_skip(),
         )
     cells = [row[at]._replace(value=row[at].row - block.header[at].row) for row in block.body]
-    return Strip(Role.CASE, cells, block.header[at], "the order of the rows, as no column is headed Case")
+    return Strip(Role.CASE, cells, block.header[at], BY_ORDER)

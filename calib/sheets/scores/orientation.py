@@ -13,6 +13,7 @@ from calib.sheets.scores.blocks import Block, Row
 from calib.sheets.scores.charts import is_one_case, item_rows, only_case, unnamed_case, with_surfaces
 from calib.sheets.scores.crossing import long_keys
 from calib.sheets.scores.keys import (
+    BY_ORDER,
     MOST_ROUNDS,
     SAMPLE,
     Keys,
@@ -26,7 +27,7 @@ from calib.sheets.scores.keys import (
 )
 from calib.sheets.scores.ranges import with_ranges
 from calib.sheets.scores.scope import Scope
-from calib.sheets.scores.unknown import form_keys, is_form
+from calib.sheets.scores.unknown import form_keys, is_form, name_columns
 from calib.sheets.scores.words import Role, has_digit, key_heading
 from calib.sheets.summaries import is_remark, is_summary
 from calib.sheets.table import ARRAY, filled
@@ -42,6 +43,11 @@ class OrientedTable:
     values: list[Row]
     header_row: int
     other_words: list[tuple[Cell, Row]]  # each other column that starts with a word, under its heading
+
+    @property
+    def unlabelled(self) -> bool:
+        """Whether only their order tells the rows apart."""
+        return any(strip.heading == BY_ORDER for strip in self.row_strips)
 
 
 def orient(block: Block, scope: Scope) -> OrientedTable:
@@ -141,7 +147,13 @@ def _is_across(block: Block, keys: Keys, first: int, scope: Scope) -> bool:
     headings = _value_headings(block, keys, first)
     if sum(words.names_case(cell.text) for cell in [*headings, block.header[first]]) >= 2:
         return True
-    cells = sample(block, next((at for at, key in keys.items() if key.role is Role.RATER), first))
+    worded_columns = [at for at in name_columns(block, keys, first, scope) if at != first]
+    if sum(cell.numeric for cell in headings) < patterns.FEWEST:  # else they could be patients' names
+        worded_columns = [
+            at for at in worded_columns if _are_raters([c.text for c in sample(block, at)], scope)
+        ]
+    raters = [at for at, key in keys.items() if key.role is Role.RATER]
+    cells = sample(block, [*raters, *worded_columns, first][0])
     top, side = ([scope.vocabulary.parse(c.text, components=True).rest for c in x] for x in (headings, cells))
     if not any(top) or _are_raters(top, scope):
         return False
@@ -196,17 +208,20 @@ def _across_by_numbers(
         return True
     if worded and (bare or words.SURE_RATER.fullmatch(heading_key(heading.text))):
         return True
+    wide = len(columns) > len(values)
     if (down < along / 3 and (worded is None or len(columns) > 3)) or (worded and down < along):
-        raise _unclear(heading, scope, "The rows are more like each other than the columns are")
+        raise _unclear(heading, scope, "The rows are more like each other than the columns are", across=wide)
+    if len(columns) >= max(3 * len(values), patterns.ENOUGH) and not along < down:
+        raise _unclear(heading, scope, "There are far more columns than rows", across=True)
     return False
 
 
-def _unclear(corner: Cell, scope: Scope, why: str) -> InputError:
+def _unclear(corner: Cell, scope: Scope, why: str, *, across: bool = False) -> InputError:
+    ways = (*scope.ways("layout", "cases-down"), *scope.ways("layout", "cases-across"))
     return corner.error(
         f"{why}, so it is unclear which are the cases.",
         "Write Case before each case's number, or say which way the cases run.",
-        *scope.ways("layout", "cases-down"),
-        *scope.ways("layout", "cases-across"),
+        *(ways[::-1] if across else ways),
     )
 
 

@@ -7,12 +7,7 @@ from dataclasses import dataclass
 
 from calib.errors import InputError
 from calib.sheets.cells import Cell, heading_key, name_key
-from calib.sheets.scores.items import (
-    look_like_rounds,
-    refuse_other_columns,
-    refuse_paired_names,
-    refuse_whole_scores,
-)
+from calib.sheets.scores.items import look_like_rounds, refuse_paired_names
 from calib.sheets.scores.labels import SURE, standard_strength
 from calib.sheets.scores.lines import SheetLine
 from calib.sheets.scores.scope import Scope
@@ -44,6 +39,7 @@ class Part:
     owner: Found | None = None  # of the columns that name nobody
     index: Found | None = None  # of the cells whose labels name none
     unexplained: str = ""  # words that could be the name of an unknown index
+    taken_for_items: Sequence[SheetLine] = ()  # named columns that nothing says are items
 
     @property
     def lines(self) -> list[SheetLine]:
@@ -203,17 +199,12 @@ def _take_heading_as_scores(part: Part, items: set[str]) -> None:
     listed = all(name_key(line.name) in items or scope.declared(line.name) == "score" for line in named)
     if named[1:] and (part.scores.long or (listed and (items or not scope.any_index))):
         own = [i for i in scope.vocabulary.indices if i.declared and not i.components]
-        unsaid = scope.hint.sealed is None and not scope.declares("score")
-        index = named[0].index or (part.around.index.text if part.around.index else "")
-        if unsaid:
-            refuse_other_columns(part.scores, named, scope)
-        if scope.any_index is None and not listed and not own:
+        if scope.any_index is None and not (listed or own or named[0].index or part.around.index):
             error = scope.unknown_index(named[0].name, named[0].label)
             error.remedy = f"{error.remedy} If the word only means score, say which column to read."
             error.ways = (*scope.way_to_name("score", named[0].label.text), *error.ways)
             raise error
-        if unsaid:
-            refuse_whole_scores(part.scores, named, scope, index)
+        part.taken_for_items = [] if scope.hint.sealed is not None or scope.declares("score") else named
         for series in named:
             series.item, series.name = series.name, ""
     elif len(named) == 1 and name_key(named[0].name) in items and len(part.scores.series) == 1:

@@ -13,7 +13,7 @@ from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores import words
-from calib.sheets.scores.orientation import MOST_ROUNDS
+from calib.sheets.scores.keys import MOST_ROUNDS
 from calib.sheets.scores.owners import Part
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable

@@ -1,10 +1,10 @@
 """Score sheets in any layout, as one entry for each cell in which a score belongs.
 
-A sheet is cut into tables (blocks), each table's labels are told from its values (keys, orientation) and
-read (lines), and what holds no scores is set aside (sifting). What the labels leave open comes from the
-titles and the names of the tab and file (surroundings, owners, indexing). Then each index's scores from all
-sheets form one table (raters, room), in which the rules of precedence say what each line is, or raise a doubt
-(standards, questions).
+A sheet is cut into tables (blocks), each table's labels are told from its values (keys, crossing,
+orientation) and read (lines), and what holds no scores is set aside (sifting). What the labels leave open
+comes from the titles and the names of the tab and file (surroundings, owners, indexing). Then each index's
+scores from all sheets form one table (raters, room), in which the rules of precedence say what each line is,
+or raise a doubt (items, standards, questions).
 """
 
 from collections import Counter, defaultdict
@@ -134,6 +134,7 @@ def _tidied(sheet: Sheet, hint: SheetHint, categories: set[str]) -> Sheet:
 
 def _settle(room: RoomTable) -> list[Doubt]:
     """Gives each of an index's raters, cases and items its role, and returns what is left in doubt."""
+    room.check_items()
     find_standard(room)
     doubts = list(room.cast_raters())
     if about_standard := list(doubt_standard(room)):  # then nobody is to blame for being unrelated to it

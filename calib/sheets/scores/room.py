@@ -16,6 +16,7 @@ from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import IGNORED, STANDARD, SUMMARY, Casting, Clues, give_roles
 from calib.sheets.scores.charts import is_tooth
+from calib.sheets.scores.items import refuse_false_items
 from calib.sheets.scores.raters import RaterLine, Slot, distinct_slots
 from calib.sheets.summaries import is_summary, is_sure_summary
 
@@ -78,6 +79,19 @@ class RoomTable:
 
     def rows(self, role: str) -> list[int]:
         return [at for at, line in enumerate(self.lines) if line.role == role]
+
+    def check_items(self) -> None:
+        """Of columns that were taken for items by their headings alone."""
+        rows = [at for at, line in enumerate(self.lines) if line.part.taken_for_items]
+        if not rows or self.index.items:
+            return
+        part, labels = self.lines[rows[0]].part, list(dict.fromkeys(slot[1] for slot in self.slots))
+        columns = {name_key(line.item): line for line in part.taken_for_items}
+        own = {at: columns[name_key(label)] for at, label in enumerate(labels) if name_key(label) in columns}
+        if len(own) > 1:
+            values = self._along(1, labels, rows)[list(own)].reshape(len(own), -1, len(rows))
+            several = any(self.lines[at].part.scope is not part.scope for at in rows)
+            refuse_false_items(values, list(own.values()), part.scope, self.index, several_sheets=several)
 
     def cast_raters(self) -> Iterator[Doubt]:
         """Gives a role to each line that is not the standard's."""
@@ -173,21 +187,27 @@ class RoomTable:
         labels = list(dict.fromkeys(slot[field] for slot in self.slots))
         raters = self.rows(STANDARD) + self.rows(TRAINEE)
         odd = self.odd_cases if role == CASE else set()
+        # With no column of cases, a row of means has no label to give it away.
+        last = set(labels[-1:] * (role == CASE and self.lines[0].part.scores.grid.unlabelled))
         numbered = role == CASE and sum(bool(re.search(r"\d", label)) for label in labels) >= len(labels) / 2
         if (
             len(labels) < (3 if odd or role == ITEM else 6)
             or not raters
-            or (numbered and not odd)
+            or (numbered and not odd | last)
             or (role == ITEM and all(self.scope.vocabulary.is_item(x) or is_tooth(x) for x in labels))
             or self.scope.hint.sealed is not None
         ):
             return
         declared = {name_key(c) for line in self.lines for c in line.part.scope.hint.cases}
         clues = [
-            Clues(role * (name_key(x) in declared), role * (numbered and x not in odd), suspect=x in odd)
+            Clues(
+                role * (name_key(x) in declared), role * (numbered and x not in odd | last), suspect=x in odd
+            )
             for x in labels
         ]
-        castings = give_roles(self._along(field, labels, raters[:60]), clues, role, alike=False)
+        values = self._along(field, labels, raters[:60])
+        castings, places = give_roles(values, clues, role, alike=False), patterns.decimals(values)
+        finer = labels[-1] if role == CASE and places[-1] > places[:-1].max() else None
         for label, clue, casting in zip(labels, clues, castings, strict=True):
             # Raters who agree are no independent witnesses, so it also takes an odd label, or a sum.
             if casting.role == SUMMARY and (clue.suspect or casting.formula == "sum"):
@@ -200,7 +220,7 @@ class RoomTable:
                         f"An earlier calib counted this {role}, "
                         f"but its scores are {casting.why}. Is it right to leave it out?",
                     )
-            elif casting.role == SUMMARY or (casting.doubtful and label == labels[-1] and role == CASE):
+            elif casting.role == SUMMARY or (casting.doubtful and label == finer):
                 yield from self._ask_of(
                     field, label, casting.rule, f"Does this {role} count? Its scores are {casting.why}."
                 )

@@ -13,6 +13,7 @@ from calib.session.assessment import assess
 from calib.session.folder import in_session, is_ignored, open_session
 from calib.session.settings import Settings, parse_settings
 from calib.sheets.cells import name_key
+from calib.sheets.entries import EVERY_SHEET
 from calib.sheets.grids import read_sheets
 from calib.workspace.editing import changing, settings_text, update
 from calib.workspace.reading.previews import MOST_TABS, Choices, FilePreview, Roles, tab_preview
@@ -109,7 +110,9 @@ def _tables_about(tables: Mapping[str, Any], sheet: str) -> list[str]:
     file, mark, tab = sheet.partition("!")
     files = PurePosixPath(file).name, file
     given = {name_key(in_session(key)): key for key in tables}
-    wanted = dict.fromkeys(name_key(name) for name in (*files, *(name + mark + tab for name in files)))
+    wanted = dict.fromkeys(
+        name_key(name) for name in (EVERY_SHEET, *files, *(name + mark + tab for name in files))
+    )
     return [given[key] for key in wanted if key in given]
 
 

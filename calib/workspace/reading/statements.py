@@ -107,8 +107,11 @@ def _statements(way: Way) -> list[RoleStatement]:
             said = {COLUMNS + role: own for role, own in value.items()} if key == "columns" else {key: value}
             return [RoleStatement(name, _several(own), sheet) for name, own in said.items()]
         case UseOption("column", example):
-            pairs = (text.partition("=") for text in shlex.split(example) if "=" in text)
-            return [RoleStatement(COLUMNS + role, (heading,)) for role, _, heading in pairs]
+            pairs = [text.partition("=")[::2] for text in shlex.split(example) if "=" in text]
+            return [
+                RoleStatement(COLUMNS + role, tuple(heading for own, heading in pairs if own == role))
+                for role in dict(pairs)
+            ]
         case UseOption("raters" | "cases" as name, example) if example:
             names = shlex.split(example)[0].split(",")
             return [RoleStatement("cases" if name == "cases" else "trainees", tuple(names))]

@@ -156,3 +156,37 @@ def test_a_row_of_means_under_cases_that_have_names():
     rows = [*zip([f"{letter}ax" for letter in "BCDFGHJKLMNP"], *FIRST[:3], strict=True)]
     reading = read(sheet(text("Caso,Standard,Ana,Ben", [*rows, ("Media", *FIRST[:3].mean(axis=1).round(1))])))
     assert "MEDIA" not in summary(reading)["PAR Ana"] or [d.subject for d in reading.doubts] == ["MEDIA"]
+
+
+def test_names_in_two_parts_or_after_another_column():
+    def down(heading, labels):
+        return text(
+            ",".join([heading, *map(str, CASES)]), [(*x, *own) for x, own in zip(labels, FIRST, strict=True)]
+        )
+
+    clean = found(down("Trainee", zip(NAMES)))
+    assert found(down("Lp.,Oceniający", enumerate(NAMES, 1))) == clean
+    assert found(down("Sede,Evaluador", zip(["Sur", "Norte"] * 2, NAMES, strict=True))) == clean
+    whole = followed(down("Prénom,Nom", zip(NAMES, ["", "Roe", "Poe", "Doe"], strict=True)))
+    assert list(whole) == ["Height *", "Height Ana Roe", "Height Ben Poe", "Height Cy Doe"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("Sıra,Kim,Olgu,Puan", lambda at, name, case, score: (at + 1, name, case, score)),
+        ("Puan,Olgu,Kim", lambda at, name, case, score: (score, case, name)),
+        ("Saat,Kim,Olgu,Puan", lambda at, name, case, score: (f"2026-03-01 10:{at:02}", name, case, score)),
+    ],
+)
+def test_a_long_table_s_labels_need_not_come_first(heading, row):
+    rows = [(name, case, FIRST[who, case - 1]) for who, name, case in EVERY]
+    table = text(heading, [row(at, *one) for at, one in enumerate(rows)])
+    assert followed(table) == found(text("Rater,Case,Score", rows))
+
+
+def test_a_long_table_with_gaps_or_the_standard_beside_it():
+    rows = [(name, case, FIRST[who, case - 1]) for who, name, case in EVERY if not who or (who + case) % 2]
+    assert followed(text("Wer,Fall,Punkte", rows)) == found(text("Rater,Case,Score", rows))
+    rows = [(name, c, FIRST[who, c - 1], FIRST[0, c - 1]) for who, name, c in EVERY if who in (1, 2)]
+    assert followed(text("Wer,Fall,Punkte,Standard", rows)) == found(text("Rater,Case,Score,Standard", rows))
