@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.ends import row_roles
 from calib.sheets.roles.precedence import IGNORED, LABEL, SUMMARY, Casting, Clues
 from calib.sheets.summaries import is_summary, is_sure_summary
-from calib.sheets.table import Source, Table, read_table
+from calib.sheets.table import ARRAY, Source, Table, read_table
 from calib.wording import count, listing
 
 HEADING_ROWS = 3  # that may lie under the first
+FEWEST_ANSWERS = 12  # in which two columns would not cross by chance
 CONSTANT = "the same throughout"
 NO_CLUES = Clues()
 
@@ -89,10 +91,15 @@ class Declared:
         wanted = (name_key(heading) for role in roles for heading in self.columns.get(role, ()))
         return [keys.index(key) for key in wanted if key in keys]
 
-    def widened(self, table: Table, headed: Callable[[Table], list[int]]) -> Table:
-        """A table with a row per answer, as one with a row per person. `headed` finds who answered."""
+    def widened(self, table: Table, headed: Callable[[Table], list[int]], *, panel: bool = False) -> Table:
+        """A table with a row per answer, as one with a row per person. `headed` finds who answered.
+
+        On a `panel` they are fewer than the items.
+        """
         item = (*self.find(table, "item"), table.find("item", "question"))[0]
         score = (*self.find(table, "score"), table.find("score", "answer", "response", "rating", "value"))[0]
+        if (item is None or score is None) and not any(map(self.keeps, table.header)):
+            _refuse_long(table, panel)
         if item is None or score is None or self.keeps(table.header[score]) or self.find(table, "score")[1:]:
             return table
         others = [at for at in range(len(table.header)) if at not in (item, score)]
@@ -229,6 +236,31 @@ class Declared:
                     raise InputError(
                         f'There is no {what} "{name}"{purpose}.', "Check its spelling.", UseOption(option)
                     )
+
+
+def _refuse_long(table: Table, panel: bool) -> None:
+    """Two of three columns that come in every combination once say who answered what."""
+    rows = len(table.rows)
+    if len(table.header) != 3 or rows < FEWEST_ANSWERS or table.file == ARRAY:
+        return
+    columns = [[cell.value for cell in table.column(at)] for at in range(3)]
+    levels = [len(set(column)) for column in columns]
+    for pair in combinations(range(3), 2):
+        fewer, more = sorted(pair, key=levels.__getitem__)
+        crossed = len(set(zip(columns[fewer], columns[more], strict=True))) == rows
+        if crossed and levels[fewer] > 1 and levels[fewer] * levels[more] <= 1.25 * rows:
+            ways = []
+            for order in [(fewer, more), (more, fewer)][:: 1 if panel else -1]:
+                said = zip(("case", "item", "score"), (*order, 3 - sum(pair)), strict=True)
+                named = (shlex.quote(f"{role}={table.headings[at]}") for role, at in said)
+                ways.append(UseOption.repeated("column", named))
+            raise table.header[pair[0]].error(
+                "There seems to be a row for each answer.",
+                "Say which column says who answered, which names the item, and which has the answer. "
+                "If the columns are items, keep one of them.",
+                *ways,
+                Declared.way("keep", table.header[pair[1]]),
+            )
 
 
 def label_key(text: str) -> str:

@@ -23,6 +23,7 @@ ID_HEADING = re.compile(
     r"|((record|response) ?)?id|(full |your )?name"
 )
 TOTAL_HEADING = re.compile(r"(total|sum|mean|average)( score)?")
+MANY_ITEMS = 20
 ROW_NAMES = ("", "unnamed 0")  # as R and pandas head them
 TIME = re.compile(r"\d+[-/.]\d+[-/.]\d+([ T].*)?|.*\d:\d\d.*")
 
@@ -66,6 +67,11 @@ def read_responses(
             labels[at] if ids is not None or unread[at, 0] else labels[at]._replace(value=None) for at in rows
         ]
         rows = [rows[at] for at in declared.rows(named, values[np.ix_(rows, plain)], "respondent", notes)]
+        answers = values[np.ix_(rows, plain)]
+        if ids is None and rows[patterns.ENOUGH :] and plain[1:]:
+            _refuse_footer(labels[rows[-1]], answers)
+        elif ids is not None and not known and "responses" not in declared.layouts:
+            _refuse_sideways(table, *answers.shape)
     body = replace(table, rows=[table.rows[at] for at in rows])
     values, unread = values[rows], unread[rows]
     if rows and columns:
@@ -95,6 +101,26 @@ def read_responses(
         person_cells,
         (line, *notes),
     )
+
+
+def _refuse_footer(start: Cell, answers: Floats) -> None:
+    """With no IDs, a row of counts has no label to give it away."""
+    if patterns.counted(answers[-1]) > 1 and np.nanmin(answers[-1]) > 2 * np.fmax.reduce(answers[:-1], None):
+        raise start.error(
+            "The last row lies far beyond everyone's answers, as a row of counts would.",
+            "Remove it, or if its numbers mean that no answer was given, say so.",
+            UseOption("missing"),
+        )
+
+
+def _refuse_sideways(table: Table, people: int, items: int) -> None:
+    if items >= max(3 * people, MANY_ITEMS) and people > 2 and not _headed_ids(table):
+        raise table.header[0].error(
+            "There are far more columns than rows, so it is unclear which are the respondents.",
+            "Say whether they run across or down.",
+            UseOption("layout", "responses=across"),
+            UseOption("layout", "responses=down"),
+        )
 
 
 def _headed_ids(table: Table) -> list[int]:

@@ -49,7 +49,7 @@ def read_ratings(
     """`answered` names the items in the responses, if there are any. An array is items by experts."""
     known, declared = {name_key(name) for name in answered}, declared or Declared()
     table = declared.table(source, "experts", "relevance", "ratings")
-    if (wide := declared.widened(table, _headed_experts)) is not table:
+    if (wide := declared.widened(table, _headed_experts, panel=True)) is not table:
         table = wide.transposed()
     else:
         table = _items_down(table, answered, known, declared)
@@ -135,10 +135,11 @@ def _items_down(table: Table, answered: Sequence[str], known: Collection[str], d
     )
     clue = next((clue for clue in clues if clue), 0)
     if not clue and not known:
+        roles = ("item", "trainee") if len(down) >= len(across) else ("trainee", "item")
         raise corner.error(
             "It is not clear whether the rows are items or experts.",
             'Say which the first column holds, or head it "item" or "expert".',
-            *(UseOption("column", shlex.quote(f"{role}={corner.text}")) for role in ("item", "trainee")),
+            *(UseOption("column", shlex.quote(f"{role}={corner.text}")) for role in roles),
         )
     return table if clue >= 0 else table.transposed()
 

@@ -1,7 +1,6 @@
 """A long table's labels under headings that calib does not know, told by how they cross."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -76,7 +75,7 @@ def _is_worded(block: Block, at: int) -> bool:
 
 
 def _is_few(block: Block, at: int) -> bool:
-    return len(_levels(block, at)) <= MOST_ROUNDS
+    return len(set(map(heading_key, _levels(block, at)))) <= MOST_ROUNDS
 
 
 def _holds_scores(block: Block, at: int, scope: Scope) -> bool:
@@ -107,7 +106,11 @@ def _crossing(block: Block, known: list[int], others: list[int], scope: Scope, f
         if more == distinct:
             continue  # it describes them, as a rater's site does
         crosses = combinations * levels <= fullness * len(rows) and levels <= len(rows) / 2 + 1
-        flags = more == len(rows) and not is_remark(heading) and _flags_repeats(labels, column)
+        flags = (
+            more == len(rows)
+            and not is_remark(heading)
+            and _flags_repeats(labels, [heading_key(row[at].text) for row in rows])
+        )
         if (crosses and distinct <= 0.75 * len(rows)) or flags:
             labels, found, distinct, combinations = longer, [*found, at], more, combinations * levels
         elif not (known or found):
@@ -132,11 +135,12 @@ def _is_even(block: Block, at: int) -> bool:
     return max(counts) <= 4 * min(counts) and len(counts) <= len(block.body) / 2 + 1
 
 
-def _flags_repeats(labels: list[tuple[object, ...]], column: Sequence[object]) -> bool:
+def _flags_repeats(labels: list[tuple[object, ...]], column: list[str]) -> bool:
     """Whether a second value marks just those rows whose labels have come before, as `yes` may."""
-    (usual, count), *rest = Counter(column).most_common()
-    first = {label for label, value in zip(labels, column, strict=True) if value == usual}
-    return len(rest) == 1 and len(column) - count > 1 and first.issuperset(labels)
+    counts = Counter(column).most_common()
+    first = {label for label, value in zip(labels, column, strict=True) if value == counts[0][0]}
+    again = [label in first for label, value in zip(labels, column, strict=True) if value != counts[0][0]]
+    return sum(count for _, count in counts[2:]) <= 1 < sum(again) >= 0.75 * len(again)
 
 
 def _same_again(block: Block, at: int, labels: list[int], scores: list[int]) -> bool:

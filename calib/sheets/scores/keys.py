@@ -102,7 +102,7 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
 
 def _is_flag(cells: Sequence[Cell]) -> bool:
     """Such as yes and no, or A and B, in place of the numbers of rounds."""
-    texts = {cell.text for cell in cells}
+    texts = set(map(heading_key, {cell.text for cell in cells}))
     return 1 < len(texts) <= MOST_ROUNDS and ("0" in texts or not any(map(words.round_number, texts)))
 
 
@@ -110,9 +110,11 @@ def _numbered_rounds(strip: Strip) -> Strip:
     """In the order in which they come, but that a second look at only some cases is the later."""
     if not _is_flag(strip.cells):
         return strip
-    counts = Counter(cell.text for cell in strip.cells)
+    counts = Counter(texts := [heading_key(cell.text) for cell in strip.cells])
     order = sorted(counts, key=lambda text: counts[text] < 0.75 * max(counts.values()))
-    return strip._replace(cells=[cell._replace(value=order.index(cell.text) + 1) for cell in strip.cells])
+    return strip._replace(
+        cells=[c._replace(value=order.index(text) + 1) for c, text in zip(strip.cells, texts, strict=True)]
+    )
 
 
 def _best(keys: Keys, role: Role, block: Block) -> list[int]:
@@ -169,9 +171,11 @@ def down_keys(block: Block, keys: Keys, first: int, scope: Scope) -> dict[int, S
         at = first  # `Name` or `Participant`, for the people who were scored
     else:
         at = next((at for at in range(first, len(block.header)) if at not in strips | keys), first)
-        if (later := _counting_after(block, at, strips, scope)) is not None:
+        texts, ids = [cell.text for cell in sample(block, at)], _holds_case_ids(block, at, scope)
+        unfit = not strips and (not ids or len(set(texts)) < len(texts))
+        if unfit and (later := _counting_after(block, at, scope)):
             at = later
-        elif not _holds_case_ids(block, at, scope):
+        elif not ids:
             return strips | {-1: _row_numbers(block, at, scope)}
     if at > first and first not in keys and block.header[first].blank:
         labels = [scope.vocabulary.parse(cell.text) for cell in sample(block, first)]
@@ -219,15 +223,16 @@ def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Sc
     return {}
 
 
-def _counting_after(block: Block, at: int, strips: dict[int, Strip], scope: Scope) -> int | None:
-    """Where a column such as sex or site comes first, the one after it that counts the rows."""
-    texts = [cell.text for cell in sample(block, at)]
-    if strips or scope.hint.sealed is not None or len(set(texts)) == len(texts) or scope.sheet.file == ARRAY:
+def _counting_after(block: Block, at: int, scope: Scope) -> int | None:
+    """Where a site, a sex or scores come first, a later column that counts the rows."""
+    if scope.hint.sealed is not None or scope.sheet.file == ARRAY:
         return None
-    for later in range(at + 1, min(at + 4, len(block.header))) if len(texts) >= patterns.ENOUGH else ():
+    for later in range(at + 1, len(block.header)):
         serials = [cell._replace(value=cell.text.lstrip(ascii_letters)) for cell in sample(block, later)]
-        if len(serials) >= len(texts) and patterns.counts_rows(patterns.as_numbers([serials]))[0]:
-            return None if scope.names_standard(block.header[later].text) else later
+        whole = len(serials) >= max(len(sample(block, at)), patterns.ENOUGH)
+        if whole and patterns.counts_rows(patterns.as_numbers([serials]))[0]:
+            heading = block.header[later].text
+            return None if scope.names_standard(heading) or scope.declared(heading) else later
     return None
 
 

@@ -190,3 +190,14 @@ def test_a_long_table_with_gaps_or_the_standard_beside_it():
     assert followed(text("Wer,Fall,Punkte", rows)) == found(text("Rater,Case,Score", rows))
     rows = [(name, c, FIRST[who, c - 1], FIRST[0, c - 1]) for who, name, c in EVERY if who in (1, 2)]
     assert followed(text("Wer,Fall,Punkte,Standard", rows)) == found(text("Rater,Case,Score,Standard", rows))
+
+
+def test_a_flag_that_is_typed_unevenly():
+    table = stacked("Rater,Case,Duplicate,Score", ("no", "yes"), again=(3, 7))
+    uneven = table.replace(",no,", ",No.,", 2).replace(",yes,", ",YES,", 1)
+    assert found(f"{uneven}|Total,,,5000") == found(table)
+
+
+def test_the_cases_may_come_last():
+    last = found(text("Standard,Ana,Ben,Cy,Olgu", zip(*FIRST, CASES, strict=True)))
+    assert last == found(text("Case,Standard,Ana,Ben,Cy", zip(CASES, *FIRST, strict=True)))
