@@ -29,6 +29,7 @@ from calib.sheets.roles.doubts import Doubt
 from calib.sheets.scores.reading import read_scores
 from calib.wording import listing
 
+HEADING_DEPTH = 30  # rows
 EVERY_FILE = "*!"  # before the name of a tab that is ignored wherever it comes
 
 
@@ -226,6 +227,12 @@ def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None]
         files = PurePosixPath(sheet.file).name, sheet.file
         keys = [name_key(name) for name in (EVERY_SHEET, *files, *(f"{file}!{sheet.name}" for file in files))]
         tables = [given[key].model_dump(exclude_defaults=True) for key in keys if key in given]
+        if EVERY_SHEET in given and "columns" in tables[0]:  # only as far as it has those headings
+            texts = {name_key(cell.text) for row in sheet.rows[:HEADING_DEPTH] for cell in row}
+            columns = tables[0]["columns"].items()
+            tables[0]["columns"] = {
+                role: own for role, own in columns if texts.intersection(map(name_key, own))
+            }
         if tabs := ignored_tabs(settings, sheet):
             tables.append({"ignore": tabs})
         said: dict[str, Any] = {"first_release": sheet.file in judged}

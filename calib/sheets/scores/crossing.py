@@ -10,7 +10,7 @@ from calib.sheets.roles import patterns
 from calib.sheets.scores.blocks import Block, Row
 from calib.sheets.scores.keys import BY_CONTENT, MOST_ROUNDS, SAMPLE, KeyColumn, Keys, mostly, quoted, sample
 from calib.sheets.scores.scope import Scope
-from calib.sheets.scores.words import AGAIN, BOOKKEEPING, Role, has_digit, names_case
+from calib.sheets.scores.words import AGAIN, BOOKKEEPING, WEAK_CASE_RANK, Role, has_digit, names_case
 from calib.sheets.summaries import is_remark
 
 FEWEST_ROWS, FEWEST_QUESTIONS = 6, 4
@@ -26,6 +26,8 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     if not others[1:] or scope.hint.sealed is not None or scope.hint.layout:
         return {}
     found = _crossing(block, known, others, scope, FULL) or _crossing_of_names(block, known, others, scope)
+    if not found and [keys[at].rank for at in known] == [WEAK_CASE_RANK]:  # it may only number the records
+        keys, known, roles, found = {}, [], set(), _crossing_of_names(block, [], others, scope)
     if not found or len(known) + len(found) < 2:
         return {}
     if Role.RATER in roles and Role.CASE not in roles and not found[1:]:
@@ -38,6 +40,8 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     wide &= bool(scores[2:]) or not any(_is_worded(block, at) for at in alike)
     cases = {at: KeyColumn(Role.CASE, 0, block.header[at]) for at in before}
     if len(before) == (Role.CASE not in roles):
+        if texts and all(map(scope.vocabulary.index, texts)) and Role.INDEX not in roles:
+            return cases | {last: KeyColumn(Role.INDEX, BY_CONTENT, block.header[last])}
         if scope.vocabulary.has_stages(texts) or (wide and len(texts) == 2 and last not in alike):
             return cases  # two of each patient
         if not before and Role.RATER not in roles and any(map(scope.names_standard, texts)):
@@ -50,7 +54,11 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     named = wide or Role.RATER in roles or _side_by_side(block, scores)
     raters = [] if named else _likely_raters(block, keys, found, alike, scope)
     ways = [way for at in raters for way in _ways(block, keys, at, found, alike, scope)]
-    ways += _ways(block, keys, None, found, alike, scope)[: 1 if raters else None]
+    own = _ways(block, keys, None, found, alike, scope)
+    # In a session, a table of mere numbers and codes is more likely one person's.
+    names = any(at not in found or (_is_worded(block, at) and at in alike) for at in raters)
+    names |= any(scope.names_standard(text) for at in raters for text in _levels(block, at))
+    ways = [*ways, *own[:1]] if raters and (names or found[2:] or scope.any_index) else [*own, *ways]
     raise headings[0].error(
         f"{quoted(headings)} seem{'' if found[1:] else 's'} to label the rows, as a case, "
         f"{scope.person}, item or round does in a table with one score a row.",
@@ -120,7 +128,7 @@ def _crossing(block: Block, known: list[int], others: list[int], scope: Scope, f
 
 def _crossing_of_names(block: Block, known: list[int], others: list[int], scope: Scope) -> list[int]:
     """Names that come again are evidence enough, even with scores missing or another column in front."""
-    if len(block.body) < 2 * FEWEST_ROWS or len(others) > MOST_COLUMNS:
+    if len(block.body) < 3 * FEWEST_ROWS or len(others) > MOST_COLUMNS:
         return []
     names = [at for at in others if not _holds_scores(block, at, scope) and _is_worded(block, at)]
     if not names and all(_holds_scores(block, at, scope) for at in known):

@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from calib.arrays import Floats
-from calib.remedies import UseSetting, Way
-from calib.sheets.entries import EVERY_SHEET, IndexWords
+from calib.remedies import Way
+from calib.sheets.entries import IndexWords
 from calib.sheets.roles import patterns
 from calib.sheets.scores.crossing import SAME_AGAIN
 from calib.sheets.scores.keys import MOST_ROUNDS
@@ -55,9 +54,7 @@ def refuse_paired_names(scores: SiftedTable, scope: Scope) -> None:
                 )
 
 
-def refuse_false_items(
-    values: Floats, named: Sequence[SheetLine], scope: Scope, index: IndexWords, *, several_sheets: bool
-) -> None:
+def refuse_false_items(values: Floats, named: Sequence[SheetLine], scope: Scope, index: IndexWords) -> None:
     """An age, a second round or the cast after treatment must not be added to the score.
 
     `values` is the `named` columns by cases by raters.
@@ -84,8 +81,6 @@ def refuse_false_items(
         ways.insert(0 if rounds else len(ways), *scope.way_to_name("round", headings))
     else:
         return
-    if several_sheets:
-        ways = [replace(x, table=("sheet", EVERY_SHEET)) if isinstance(x, UseSetting) else x for x in ways]
     raise line.label.error(problem, remedy, *ways)
 
 

@@ -78,8 +78,8 @@ class Part:
 
 
 def standards_items(parts: Sequence[Part]) -> set[str]:
-    """The headings on the standard's own sheet. They name the score or its items, and not people."""
-    items = set()
+    """The headings on the standard's own sheet, or alone on many people's. They name scores, not people."""
+    items, lone = set(), defaultdict[tuple[str, ...], set[str]](set)
     for part in parts:
         around, names = part.around, {name_key(line.name) for line in part.scores.series} - {""}
         owner = (
@@ -94,7 +94,9 @@ def standards_items(parts: Sequence[Part]) -> set[str]:
             and not any(map(part.scope.names_standard, names))
         ):
             items |= names
-    return items
+        if owner and len(names) == len(part.scores.series) == 1 and part.scope.hint.sealed is None:
+            lone[(*names, *(case.case for case in part.scores.cases))].add(owner)
+    return items | {key[0] for key, owners in lone.items() if len(owners) > 2}
 
 
 def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:

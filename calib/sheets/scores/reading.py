@@ -9,13 +9,25 @@ or raise a doubt (items, standards, questions).
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from pathlib import PurePath
 
+from calib.errors import InputError
+from calib.remedies import UseSetting, Way
 from calib.sheets.cells import Cell, heading_key, name_key
-from calib.sheets.entries import AS_ASKED, INSTRUCTIONS, NO_SCORES, Entry, IndexWords, ScoresRead, SheetHint
+from calib.sheets.entries import (
+    AS_ASKED,
+    EVERY_SHEET,
+    INSTRUCTIONS,
+    NO_SCORES,
+    Entry,
+    IndexWords,
+    ScoresRead,
+    SheetHint,
+)
 from calib.sheets.grids import Sheet, without_collecting
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
@@ -57,8 +69,9 @@ def read_scores(
     """
     scopes = _scopes(sheets, indices, hint, any_index)
     by_file: dict[str, list[Part]] = defaultdict(list)
-    for scope in scopes:
-        by_file[scope.sheet.file] += _parts(scope)
+    with _answering_alike(scopes):
+        for scope in scopes:
+            by_file[scope.sheet.file] += _parts(scope)
     headings = standards_items([part for in_file in by_file.values() for part in in_file])
     parts = [part for in_file in by_file.values() for part in find_owners(in_file, headings)]
     find_indices(parts)
@@ -74,7 +87,8 @@ def read_scores(
     rooms = [
         RoomTable(own, known.get(name, replace(usual, name=name)), listed) for name, own in by_index.items()
     ]
-    doubts = [doubt for room in rooms for doubt in _settle(room)]
+    with _answering_alike(scopes):
+        doubts = [doubt for room in rooms for doubt in _settle(room)]
 
     entries: list[Entry] = []
     for part, own in zip(parts, lines, strict=True):
@@ -91,6 +105,25 @@ def read_scores(
     standards = {line.index: line.name for line in sorted(named, key=lambda line: not line.blank)}
     sealed = any(scope.hint.sealed is not None for scope in scopes)
     return ScoresRead(entries, [scope.reading() for scope in scopes], [] if sealed else doubts, standards)
+
+
+@contextmanager
+def _answering_alike(scopes: Sequence[Scope]) -> Iterator[None]:
+    """What a column is need be said only once for all the sheets that have the same headings."""
+    try:
+        yield
+    except InputError as error:
+        headings = {scope.key: [c.text for row in scope.sheet.rows[:1] for c in row] for scope in scopes}
+
+        def shared(way: Way) -> Way:
+            if not isinstance(way, UseSetting) or way.key not in ("columns", "ignore") or not way.table:
+                return way
+            own = headings.get(way.table[1], [])
+            alike = any(own[1:]) and list(headings.values()).count(own) > 1
+            return replace(way, table=("sheet", EVERY_SHEET)) if alike else way
+
+        error.ways = tuple(map(shared, error.ways))
+        raise
 
 
 def _scopes(

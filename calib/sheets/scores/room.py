@@ -69,7 +69,7 @@ class RoomTable:
         return {
             c
             for c, stem in stems.items()
-            if stem is None or (shared[stem] == 1 and not CASE_LIKE.fullmatch(c))
+            if stem is None or (shared[stem] <= max(shared[""] / 5, 1) and not CASE_LIKE.fullmatch(c))
         }
 
     @cached_property
@@ -90,8 +90,7 @@ class RoomTable:
         own = {at: columns[name_key(label)] for at, label in enumerate(labels) if name_key(label) in columns}
         if len(own) > 1:
             values = self._along(1, labels, rows)[list(own)].reshape(len(own), -1, len(rows))
-            several = any(self.lines[at].part.scope is not part.scope for at in rows)
-            refuse_false_items(values, list(own.values()), part.scope, self.index, several_sheets=several)
+            refuse_false_items(values, list(own.values()), part.scope, self.index)
 
     def cast_raters(self) -> Iterator[Doubt]:
         """Gives a role to each line that is not the standard's."""

@@ -201,3 +201,53 @@ def test_a_flag_that_is_typed_unevenly():
 def test_the_cases_may_come_last():
     last = found(text("Standard,Ana,Ben,Cy,Olgu", zip(*FIRST, CASES, strict=True)))
     assert last == found(text("Case,Standard,Ana,Ben,Cy", zip(CASES, *FIRST, strict=True)))
+
+
+def own_files(heading, rows, **said):
+    files = [sheet(text(heading, rows(who)), f"{name}.csv") for who, name in enumerate(NAMES)]
+    return summary(read(*files, extra=[HEIGHT], **said))
+
+
+def test_one_answer_serves_all_the_sheets_that_are_headed_alike():
+    def rows(who):
+        return [(c, at, one[who, c - 1]) for at, one in enumerate([FIRST, SECOND], 1) for c in CASES]
+
+    with pytest.raises(InputError) as refusal:
+        own_files("Olgu,Deneme,Puan", rows)
+    assert refusal.value.ways[0] == UseSetting(
+        "columns", '{ case = "Olgu", round = "Deneme" }', ("sheet", "*")
+    )
+    said = {"case": ["Olgu"], "round": ["Deneme"]}
+    assert own_files("Olgu,Deneme,Puan", rows, columns=said) == found(stacked(ROUNDS, "12"))
+
+
+def test_a_heading_on_everyone_s_own_sheet_is_nobody_s_name():
+    headings = ["Case,Score", *["Caso,Puntuación"] * 3]
+    files = [
+        sheet(text(heading, zip(CASES, own, strict=True)), f"{name}.csv")
+        for name, heading, own in zip(NAMES, headings, FIRST, strict=True)
+    ]
+    assert list(summary(read(*files, extra=[HEIGHT]))) == [
+        "Height *",
+        "Height Ana",
+        "Height Ben",
+        "Height Cy",
+    ]
+
+
+def test_a_column_of_indices_and_an_export_s_record_numbers():
+    expected = found(stacked("Rater,Case,Index,Score", ("PAR", "ICON"), OTHER))
+    assert found(stacked("Rater,Case,Épreuve,Score", ("PAR", "ICON"), OTHER)) == expected
+    rows = [(at, name, case, FIRST[who, case - 1]) for at, (who, name, case) in enumerate(EVERY, 1)]
+    assert followed(text("record_id,wer,fall,punkte", rows)) == found(
+        text("record_id,Rater,Case,Score", rows)
+    )
+
+
+def test_numbered_subtotals_are_not_cases_unasked():
+    rows = [*zip(CASES, *FIRST, strict=True)]
+    rows += [(f"Średnia {at}", *half.mean(axis=1).round(1)) for at, half in enumerate(np.hsplit(FIRST, 2), 1)]
+    reading = read(sheet(text("Case,Standard,Ana,Ben,Cy", rows)))
+    assert {entry.case for entry in reading.entries} - {one.subject for one in reading.doubts} == set(
+        map(str, CASES)
+    )
