@@ -228,7 +228,7 @@ def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None]
         keys = [name_key(name) for name in (EVERY_SHEET, *files, *(f"{file}!{sheet.name}" for file in files))]
         tables = [given[key].model_dump(exclude_defaults=True) for key in keys if key in given]
         if EVERY_SHEET in given and "columns" in tables[0]:  # only as far as it has those headings
-            texts = {name_key(cell.text) for row in sheet.rows[:HEADING_DEPTH] for cell in row}
+            texts = {key for row in sheet.rows[:HEADING_DEPTH] for cell in row for key in _headings(cell)}
             columns = tables[0]["columns"].items()
             tables[0]["columns"] = {
                 role: own for role, own in columns if texts.intersection(map(name_key, own))
@@ -255,6 +255,11 @@ def _hints(session: Session, sheets: list[Sheet]) -> dict[tuple[str, str | None]
     return hints
 
 
+def _headings(cell: Cell) -> tuple[str, str]:
+    """Its text, and the label in `Nom: Ana`."""
+    return name_key(cell.text), name_key(cell.text.partition(":")[0])
+
+
 def _refuse_unknown_headings(settings: Settings, sheets: list[Sheet]) -> None:
     """A misspelt heading would leave its column to be guessed at."""
     for name, table in settings.sheet.items():
@@ -262,7 +267,7 @@ def _refuse_unknown_headings(settings: Settings, sheets: list[Sheet]) -> None:
         own = [x for x in sheets if name_key(file) in (name_key(PurePosixPath(x.file).name), EVERY_SHEET)]
         for heading in (heading for headings in table.columns.values() for heading in headings):
             cells = (cell for sheet in own for row in sheet.rows for cell in row)
-            if own and not any(name_key(cell.text) == name_key(heading) for cell in cells):
+            if own and not any(name_key(heading) in _headings(cell) for cell in cells):
                 way = UseSetting("columns", table=("sheet", name))
                 raise InputError(
                     f'No column is headed "{heading}".', "Check its spelling.", way, file=own[0].file

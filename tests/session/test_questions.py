@@ -274,3 +274,16 @@ def test_a_fact_about_each_case_on_everyone_s_sheet_is_no_item(tmp_path):
 def test_a_share_is_not_taken_for_a_percentage(tmp_path):
     with pytest.raises(InputError, match="type 80 for 80%"):
         write(tmp_path, '[index."IOTN DHC"]\nmin_percent_exact = 0.8\n', scores=own(STANDARD))
+
+
+@pytest.mark.parametrize("title", [lambda name: [f"Nom : {name}"], lambda name: ["Nazwisko:", name]])
+def test_a_name_above_the_table_under_an_unknown_label(title, tmp_path):
+    def own(scores):
+        return [["Case", "Score"], *zip(CASES, map(int, scores), strict=True)]
+
+    files = {f"fiche{at}": [title(name), *own(rater(at))] for at, name in enumerate(["Ana", "Ben"])}
+    with pytest.raises(InputError, match='scores of "Ana", or of "fiche0"') as refusal:
+        write(tmp_path, "[index.PAR]\n", Standard=own(STANDARD), **files)
+    way = refusal.value.ways[0]
+    settings = f'[index.PAR]\n[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n'
+    assert verdicts(write(tmp_path, settings)) == {"Ana": "pass", "Ben": "pass"}

@@ -25,6 +25,9 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
     roles, others = {keys[at].role for at in known}, [at for at in used if at not in keys]
     if not others[1:] or scope.hint.sealed is not None or scope.hint.layout:
         return {}
+    labels = zip(*([row[at].value for row in block.body] for at in known), strict=True)
+    if known[1:] and len(set(labels)) == len(block.body):
+        return {}
     found = _crossing(block, known, others, scope, FULL) or _crossing_of_names(block, known, others, scope)
     if not found and [keys[at].rank for at in known] == [WEAK_CASE_RANK]:  # it may only number the records
         keys, known, roles, found = {}, [], set(), _crossing_of_names(block, [], others, scope)

@@ -102,7 +102,7 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
 
 def _is_flag(cells: Sequence[Cell]) -> bool:
     """Such as yes and no, or A and B, in place of the numbers of rounds."""
-    texts = set(map(heading_key, {cell.text for cell in cells}))
+    texts = {heading_key(cell.text) for cell in {cell.value: cell for cell in cells}.values()}
     return 1 < len(texts) <= MOST_ROUNDS and ("0" in texts or not any(map(words.round_number, texts)))
 
 
@@ -205,11 +205,14 @@ def _is_centre(key: KeyColumn, strip: Strip, strips: dict[int, Strip]) -> bool:
 
 def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Scope) -> dict[int, Strip]:
     """Where the same labels come again and again, a column of words may tell those rows apart."""
+    free = [at for at in range(len(block.header)) if at not in strips and at not in keys]
+    if not any(isinstance(row[at].value, str) for row in block.body[:SAMPLE] for at in free):
+        return {}
     labels = list(zip(*([cell.value for cell in strip.cells] for strip in strips.values()), strict=True))
     if len(set(labels)) > 0.75 * len(labels) or any(None in label for label in labels[:2]):
         return {}
     standard = next((at for at, cell in enumerate(block.header) if scope.names_standard(cell.text)), None)
-    for at in (at for at in range(len(block.header)) if at not in strips | keys):
+    for at in free:
         texts = {cell.text for cell in sample(block, at) if not scope.vocabulary.is_score(cell)}
         rows = [(*label, row[at].value) for label, row in zip(labels, block.body, strict=True)]
         worded = len(texts) > 1 or any(map(scope.names_standard, texts))  # the others may be teams' numbers

@@ -202,7 +202,9 @@ def _across_by_numbers(
     ]
     down, along = (float(np.quantile(step, 0.25)) if len(step) else np.nan for step in steps)
     heading = block.header[first]
-    if along < down / 1.5 or (first in keys and keys[first].role is Role.CASE and not (worded and bare)):
+    far_wider = len(columns) >= max(3 * len(values), patterns.ENOUGH)
+    plainly_down = along < down / 1.5 and not (far_wider and len(values) < patterns.FEWEST)
+    if plainly_down or (first in keys and keys[first].role is Role.CASE and not (worded and bare)):
         return False
     if down < along / 2 and worded:
         return True
@@ -211,7 +213,7 @@ def _across_by_numbers(
     wide = len(columns) > len(values)
     if (down < along / 3 and (worded is None or len(columns) > 3)) or (worded and down < along):
         raise _unclear(heading, scope, "The rows are more like each other than the columns are", across=wide)
-    if len(columns) >= max(3 * len(values), patterns.ENOUGH) and not along < down:
+    if far_wider:
         raise _unclear(heading, scope, "There are far more columns than rows", across=True)
     return False
 

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from calib.errors import InputError
+from calib.remedies import UseSetting
 from calib.sheets.cells import Cell, heading_key, name_key
+from calib.sheets.entries import EVERY_SHEET
 from calib.sheets.scores.items import look_like_rounds, refuse_paired_names
 from calib.sheets.scores.labels import SURE, standard_strength
 from calib.sheets.scores.lines import SheetLine
@@ -19,6 +21,7 @@ from calib.sheets.scores.surroundings import (
     FROM_TAB,
     Found,
     Surroundings,
+    Typed,
     person,
     same_person,
 )
@@ -123,6 +126,32 @@ def find_owners(parts: Sequence[Part], items: set[str]) -> list[Part]:
         if not standard_strength(left) and not (part.owner and same_person(left, part.owner.text)):
             part.unexplained = part.unexplained or left
     return [part for part in parts if part.owner or not part.needs_owner]
+
+
+def refuse_entered_names(parts: Sequence[Part]) -> None:
+    """`Nom: Ana` is a name, if every sheet has other words there. Then the file's name is none."""
+    by_label: dict[str, list[tuple[Part, Found, Typed]]] = defaultdict(list)
+    for part in (part for part in parts if part.scope.hint.sealed is None):
+        if (
+            part.owner
+            and part.owner.source in (FROM_TAB, FROM_FILE)
+            and not standard_strength(part.owner.text)
+        ):
+            for label, typed in part.around.entered.items():
+                by_label[label].append((part, part.owner, typed))
+    for label, own in by_label.items():
+        pairs = {(owner.text, typed.text) for _, owner, typed in own}
+        if 1 < len(pairs) == len(dict(pairs)) == len({text for _, text in pairs}):
+            for part, owner, typed in (one for one in own if not same_person(one[1].text, one[2].text)):
+                ways = (*part.scope.way_to_name("trainee", label), *part.scope.ways("ignore", [label]))
+                raise typed.cell.error(
+                    f'These could be the scores of "{typed.text}", or of "{owner.text}".',
+                    f'Say whether the name comes from "{label}" or from {owner.source}.',
+                    *(
+                        replace(x, table=("sheet", EVERY_SHEET)) if isinstance(x, UseSetting) else x
+                        for x in ways
+                    ),
+                )
 
 
 def _take_numbered_as_rounds(part: Part, items: set[str]) -> None:

@@ -37,7 +37,7 @@ from calib.sheets.scores.blocks import find_blocks, is_header
 from calib.sheets.scores.indexing import find_indices
 from calib.sheets.scores.labels import Vocabulary
 from calib.sheets.scores.orientation import orient
-from calib.sheets.scores.owners import Part, find_owners, standards_items
+from calib.sheets.scores.owners import Part, find_owners, refuse_entered_names, standards_items
 from calib.sheets.scores.range_lines import with_range_lines
 from calib.sheets.scores.raters import RaterLine, match_cases, rater_lines
 from calib.sheets.scores.room import CASE, ITEM, TRAINEE, RoomTable
@@ -74,6 +74,7 @@ def read_scores(
             by_file[scope.sheet.file] += _parts(scope)
     headings = standards_items([part for in_file in by_file.values() for part in in_file])
     parts = [part for in_file in by_file.values() for part in find_owners(in_file, headings)]
+    refuse_entered_names(parts)
     find_indices(parts)
     items: dict[str, str] = {}
     lines = with_range_lines([rater_lines(part, items) for part in parts])

@@ -1,7 +1,7 @@
 """What stands around a table: its titles, and the names of its tab, file and folders."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from calib.sheets.scores import words
 from calib.sheets.scores.blocks import Row, labelled_values
 from calib.sheets.scores.labels import SURE, Label, standard_strength
 from calib.sheets.scores.lines import read_round
-from calib.sheets.scores.scope import Scope
+from calib.sheets.scores.scope import DECLARED_RANK, Scope
 from calib.sheets.scores.words import Role, key_heading
 from calib.sheets.table import filled
 
@@ -44,6 +44,7 @@ class Surroundings:
     file: Label
     folder: Label
     stage: str
+    entered: Mapping[str, Typed]  # words after a label that calib does not know, by that label
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,13 @@ def surroundings(rows: Sequence[Row], scope: Scope, earlier: Surroundings | None
         file,
         next((folder for folder in folders if folder.rest), Label("")),
         next((label.stage for label in (tab, file, *folders) if label.stage), ""),
+        {
+            label: Typed(typed, cell)
+            for row in rows
+            for label, value, cell in labelled_values(row)
+            if (typed := _filled_in(value))
+            and not (words.has_digit(typed) or key_heading(label) or scope.declared(label))
+        },
     )
 
 
@@ -101,7 +109,7 @@ def _refuse_conflict(titled: Typed | None, filed: Found | None, scope: Scope) ->
 
 def _read_titles(rows: Sequence[Row], scope: Scope) -> Titles:
     parse = scope.vocabulary.parse
-    stated = _stated(rows)
+    stated = _stated(rows, scope)
     used = {typed.cell for typed in stated.values()}
     labelled = {cell for row in rows for _, _, cell in labelled_values(row)}
     others = [cell for row in rows for cell in filled(row) if cell not in used and cell.text[-1] != ":"]
@@ -117,13 +125,14 @@ def _read_titles(rows: Sequence[Row], scope: Scope) -> Titles:
     return Titles(index, next(filter(None, rounds), None), name, next(unknown, None))
 
 
-def _stated(rows: Sequence[Row]) -> dict[Role, Typed]:
+def _stated(rows: Sequence[Row], scope: Scope) -> dict[Role, Typed]:
     """The value of `Name:`, `Index:` and `Round:`. Of `Name:` and `Examiner:`, the first wins."""
     found = [
         (key, label, value, cell)
         for row in rows
         for label, value, cell in labelled_values(row)
-        if (key := key_heading(label)) and _filled_in(value)
+        if (key := (Role.RATER, DECLARED_RANK) if scope.declared(label) == "trainee" else key_heading(label))
+        and _filled_in(value)
     ]
     stated: dict[Role, Typed] = {}
     for (role, _), label, value, cell in sorted(found, key=lambda one: one[0][1]):
