@@ -287,3 +287,16 @@ def test_a_name_above_the_table_under_an_unknown_label(title, tmp_path):
     way = refusal.value.ways[0]
     settings = f'[index.PAR]\n[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n'
     assert verdicts(write(tmp_path, settings)) == {"Ana": "pass", "Ben": "pass"}
+
+
+def test_files_that_are_numbered_alike_are_offered_as_rounds(tmp_path):
+    def table(standard, ana):
+        return [["Case", "Standard", "Ana"], *zip(CASES, map(int, standard), map(int, ana), strict=True)]
+
+    rule = "[index.Height]\ntolerance = 12\n"
+    files = {"Height Próba 1": table(STANDARD, rater(0)), "Height Próba 2": table(rater(3), rater(1))}
+    with pytest.raises(InputError, match="two rounds") as refusal:
+        write(tmp_path, rule, **files)
+    way = refusal.value.ways[0]
+    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n')
+    assert found.scores["Height"].frame.rounds == [1, 2]

@@ -104,7 +104,8 @@ class PaperReader:
             raise cell.error(
                 f"It is {cell.text} here, but {first.text} in {first.place}.",
                 "If they are two cases, such as before and after treatment, give each its own ID, "
-                "or name the tabs or files that tell them apart. Otherwise make them agree.",
+                "or name the tabs or files that tell them apart. If they are two rounds, say so. "
+                "Otherwise make them agree.",
                 *_ways_to_part(first, cell),
             )
         self.grid[slot] = (least + greatest) // 2 if index.graded else (least + greatest) / 2
@@ -191,5 +192,11 @@ def _cases(spots: list[Spot]) -> str:
 
 def _ways_to_part(one: Cell, other: Cell) -> list[Way]:
     names = [cell.sheet if one.file == other.file else PurePath(cell.file).stem for cell in (one, other)]
-    example = json.dumps(names, ensure_ascii=False)
-    return [UseSetting("cases", example, ("sheet", one.file))] if names[0] != names[1] else []
+    if names[0] == names[1]:
+        return []
+    as_cases = UseSetting("cases", json.dumps(names, ensure_ascii=False), ("sheet", one.file))
+    first, second = (name or " " for name in names)
+    if first[:-1] == second[:-1] and second[-1] in "23":  # numbered alike, as rounds are
+        sheet = f"{other.file}!{other.sheet}" if one.file == other.file else other.file
+        return [UseSetting("round", second[-1], ("sheet", sheet)), as_cases]
+    return [as_cases]

@@ -206,7 +206,7 @@ def _is_centre(key: KeyColumn, strip: Strip, strips: dict[int, Strip]) -> bool:
 def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Scope) -> dict[int, Strip]:
     """Where the same labels come again and again, a column of words may tell those rows apart."""
     free = [at for at in range(len(block.header)) if at not in strips and at not in keys]
-    if not any(isinstance(row[at].value, str) for row in block.body[:SAMPLE] for at in free):
+    if all(cell.numeric for at in free for cell in sample(block, at)):
         return {}
     labels = list(zip(*([cell.value for cell in strip.cells] for strip in strips.values()), strict=True))
     if len(set(labels)) > 0.75 * len(labels) or any(None in label for label in labels[:2]):
