@@ -13,7 +13,7 @@ from calib.sheets.roles.patterns import FEWEST, average, counted, typical
 from calib.sheets.roles.sources import Proposal, SourceSearch
 from calib.sheets.roles.subgroups import MIDDLES, MOST_LINES
 
-PROVED, POSSIBLE = 1e-5, 4e-3  # the chance that a line of data would fit so well
+PROVED, LIKELY, POSSIBLE = 1e-5, 1e-3, 4e-3  # the chance that a line of data would fit so well
 MOST_PASSES = 6
 TOGETHER = 1.8  # how much more raters' errors add up than unrelated ones would
 UNSHARED = 0.7  # of the errors of a least or greatest, which even its nearest source lacks
@@ -140,8 +140,8 @@ class _Search(SourceSearch):
             # The middle of a room is often just the standard, as a flawless trainee is too: never proof.
             among_peers = ((np.sort(hits[peers])[-1] + 1) / (count + 2)) ** count
             chance = min(chance, max(among_peers * tries, PROVED))
-        if scattered and self._stands_out(target):
-            chance = min(chance, PROVED)
+        if scattered and len(peers) > FEWEST and self._stands_out(target):
+            chance = min(chance, LIKELY)
         if kind in PICKED and hits.max(initial=0, where=np.arange(size) != target) < count:
             chance = min(chance, max(self._by_luck(target, sources) ** count * tries, PROVED))
         lacking = count - hits[sources].max()  # where the nearest source differs

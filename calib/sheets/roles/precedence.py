@@ -13,7 +13,7 @@ import numpy as np
 
 from calib.arrays import Bools, Floats
 from calib.sheets.roles import patterns
-from calib.sheets.roles.arithmetic import POSSIBLE, PROVED, WITHIN_THE_SCALE, Derivation, derivations
+from calib.sheets.roles.arithmetic import LIKELY, POSSIBLE, PROVED, WITHIN_THE_SCALE, Derivation, derivations
 
 # A reader's own roles, such as "trainee" or "item", are any other words.
 SUMMARY, LABEL, IGNORED, STANDARD = "summary", "label", "ignored", "standard"
@@ -85,7 +85,7 @@ class Evidence:
         found, clue = self.derived.get(at), self.clues[at]
         return found is not None and (
             found.chance < PROVED
-            or ((clue.suspect or clue.worded == SUMMARY) and (found.plain or found.chance < POSSIBLE))
+            or ((clue.suspect or clue.worded == SUMMARY) and (found.plain or found.chance < LIKELY))
         )
 
     @cached_property

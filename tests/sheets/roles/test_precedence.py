@@ -128,3 +128,11 @@ def test_the_harshest_rater_on_borderline_grades_is_seldom_doubted_as_the_least_
         seen = standard + borderline + rng.normal(0, 0.25, (20, 1)) + rng.normal(0, 0.25, (20, 30))
         asked += any(one.doubtful for one in cast(np.vstack([standard, np.clip(seen.round(), 1, 5)])))
     assert asked <= 2
+
+
+def test_a_gifted_trainee_whose_name_could_head_a_summary_is_never_dropped():
+    for seed in range(10):
+        scores = room(29, seed)
+        gifted = scores[0] + np.random.default_rng(seed).choice([-1, 0, 1], 30, p=[0.1, 0.8, 0.1])
+        clues = [Clues(known=STANDARD), *[Clues()] * 29, Clues(suspect=True)]
+        assert give_roles(np.vstack([scores, gifted]), clues, "trainee")[-1].role == "trainee"
