@@ -14,6 +14,7 @@ import numpy as np
 from calib.arrays import Bools, Floats
 from calib.sheets.roles import patterns
 from calib.sheets.roles.arithmetic import LIKELY, POSSIBLE, PROVED, WITHIN_THE_SCALE, Derivation, derivations
+from calib.sheets.roles.subgroups import MIDDLES
 
 # A reader's own roles, such as "trainee" or "item", are any other words.
 SUMMARY, LABEL, IGNORED, STANDARD = "summary", "label", "ignored", "standard"
@@ -81,12 +82,20 @@ class Evidence:
         middle = patterns.typical(self.values) if self.standard is None else self.standard
         return patterns.unrelated(self.values, middle)
 
-    def proved(self, at: int) -> bool:
+    def fits_its_heading(self, at: int) -> bool:
         found, clue = self.derived.get(at), self.clues[at]
-        return found is not None and (
-            found.chance < PROVED
-            or ((clue.suspect or clue.worded == SUMMARY) and (found.plain or found.chance < LIKELY))
-        )
+        headed = clue.suspect or clue.worded == SUMMARY
+        return found is not None and headed and (found.plain or found.chance < LIKELY)
+
+    def proved(self, at: int) -> bool:
+        if (found := self.derived.get(at)) is None or found.chance < PROVED:
+            return found is not None
+        if self.alike and found.kind in WITHIN_THE_SCALE and self.clues[at].worded != SUMMARY:
+            # Max is a name too, and good grades are often the middle, or the greatest, of a few others.
+            raters = (other for other, clue in enumerate(self.clues) if not (clue.worded or clue.suspect))
+            if found.kind in MIDDLES or not {*found.sources, *self.anchors}.issuperset(raters):
+                return False
+        return self.fits_its_heading(at)
 
     @cached_property
     def data(self) -> list[int]:
@@ -196,7 +205,7 @@ def _is_mean(seen: Evidence, at: int) -> bool:
 
 
 def _perhaps_worked_out(seen: Evidence, at: int) -> Reading:
-    if (found := seen.derived.get(at)) and found.chance < POSSIBLE:
+    if (found := seen.derived.get(at)) and (found.chance < POSSIBLE or seen.fits_its_heading(at)):
         return ASK, f"the {found.kind} of other lines"
     return (ASK, "fractions, where the others are whole numbers") if seen.finer[at] else None
 

@@ -136,3 +136,14 @@ def test_a_gifted_trainee_whose_name_could_head_a_summary_is_never_dropped():
         gifted = scores[0] + np.random.default_rng(seed).choice([-1, 0, 1], 30, p=[0.1, 0.8, 0.1])
         clues = [Clues(known=STANDARD), *[Clues()] * 29, Clues(suspect=True)]
         assert give_roles(np.vstack([scores, gifted]), clues, "trainee")[-1].role == "trainee"
+
+
+def test_a_good_trainee_called_max_stays_and_the_rooms_greatest_under_that_heading_goes():
+    rng, clues = np.random.default_rng(4), [Clues(known=STANDARD), *[Clues()] * 4, Clues(suspect=True)]
+    for _ in range(40):
+        standard = rng.integers(2, 5, 20).astype(float)
+        others = standard + rng.choice([-1, 0, 1], (4, 20), p=[0.15, 0.7, 0.15])
+        good = np.median(others[:3], axis=0)
+        for last, role in ((good, "trainee"), (others.max(axis=0), SUMMARY)):
+            found = give_roles(np.vstack([standard, others, last]), clues, "trainee")[-1]
+            assert found.role == role or found.doubtful
