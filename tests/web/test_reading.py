@@ -88,6 +88,17 @@ def test_what_stops_all_verdicts_is_answered_where_it_is_shown(client, root):
     assert verdicts(folder) == {"Ana": "pass"}
 
 
+def test_one_answer_serves_everyone_s_sheet(client, root):
+    folder = day(root)
+    (folder / "PAR.csv").unlink()
+    for name, scores in {"Standard": STANDARD, "Ana": rater(0), "Ben": rater(1)}.items():
+        (folder / f"{name} - PAR.csv").write_text(table({"Alter": [9, 11, 14] * 10, "Punkte": scores}))
+    assert "Leave out “Alter”" in text(client.get(f"{HERE}/"))
+    send(client, f"{HERE}/", "answer 1")
+    assert verdicts(folder) == {"Ana": "pass", "Ben": "pass"}
+    assert client.get(f"{HERE}/sheets/file?name=Ana - PAR.csv").status_code == 200
+
+
 def test_a_file_that_was_left_unread_can_be_read_again(client, root):
     folder = day(root)
     (folder / "Ana Roe - PAR.csv").write_text(table({"Score": rater(1)}))

@@ -77,7 +77,8 @@ def refuse_false_items(values: Floats, named: Sequence[SheetLine], scope: Scope,
         )
         ways = [*scope.ways("cases", names), *as_items]
         apart = np.fmin.reduce(flat, axis=1).max() > 2 * np.fmax.reduce(flat, axis=1).min()
-        ways.insert(0 if apart else len(ways), *scope.way_to_name("score", headings[0]))
+        scored = headings[int(np.argmax([_departures(own, axis=1) for own in values]))]
+        ways.insert(0 if apart else len(ways), *scope.way_to_name("score", scored))
         ways.insert(0 if rounds else len(ways), *scope.way_to_name("round", headings))
     else:
         return

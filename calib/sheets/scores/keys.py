@@ -174,6 +174,7 @@ def down_keys(block: Block, keys: Keys, first: int, scope: Scope) -> dict[int, S
         texts, ids = [cell.text for cell in sample(block, at)], _holds_case_ids(block, at, scope)
         unfit = not strips and (not ids or len(set(texts)) < len(texts))
         if unfit and (later := _counting_after(block, at, scope)):
+            _refuse_codes_in_front(block, at, later, scope)
             at = later
         elif not ids:
             return strips | {-1: _row_numbers(block, at, scope)}
@@ -224,6 +225,20 @@ def _telling_apart(block: Block, strips: dict[int, Strip], keys: Keys, scope: Sc
         if any(map(scope.names_standard, texts)) and all(s.role is not Role.RATER for s in strips.values()):
             return {at: _strip(block, at, Role.RATER)}
     return {}
+
+
+def _refuse_codes_in_front(block: Block, at: int, cases: int, scope: Scope) -> None:
+    """On a graded scale, a sex that is coded 1 and 2 may pass for a poor rater."""
+    cells, heading = sample(block, at), block.header[at]
+    coded = len({cell.text for cell in cells}) == 2 and all(cell.numeric for cell in cells)
+    named = scope.declared(heading.text) or scope.names_standard(heading.text)
+    if coded and not named and cases < len(block.header) - 1:
+        raise heading.error(
+            f'"{heading.text}" stands before the cases, and has only two values.',
+            "Leave it out, or if it holds scores, say which column has the cases.",
+            *scope.ways("ignore", [heading.text]),
+            *scope.way_to_name("case", block.header[cases].text),
+        )
 
 
 def _counting_after(block: Block, at: int, scope: Scope) -> int | None:

@@ -144,12 +144,12 @@ def test_a_trial_s_site_and_its_items_in_other_words():
     assert followed(text("Rater,Centre,Video,Symptôme,Score", rows)) == expected
 
 
-@pytest.mark.parametrize("first", [[1, 2] * 6, ["K", "M"] * 6, ["2026-03-01"] * 12])
-def test_the_cases_may_follow_another_column(first):
-    reading = read(sheet(text("Płeć,Przypadek,Standard,Ana,Ben,Cy", zip(first, CASES, *FIRST, strict=True))))
-    clean = summary(read(sheet(text("Case,Standard,Ana,Ben,Cy", zip(CASES, *FIRST, strict=True)))))
-    assert clean.items() <= summary(reading).items()
-    assert list(summary(reading))[len(clean) :] == [] or reading.doubts
+@pytest.mark.parametrize(
+    ("first", "how"), [([1, 2] * 6, followed), (["K", "M"] * 6, found), (["2026-03-01"] * 12, found)]
+)
+def test_the_cases_may_follow_another_column(first, how):
+    table = text("Płeć,Przypadek,Standard,Ana,Ben,Cy", zip(first, CASES, *FIRST, strict=True))
+    assert how(table) == found(text("Case,Standard,Ana,Ben,Cy", zip(CASES, *FIRST, strict=True)))
 
 
 def test_a_row_of_means_under_cases_that_have_names():
