@@ -78,7 +78,7 @@ def main(rooms=2000, first=200_000):
         count(f"The rules alone, clean, {scale}", partial(rules_alone, graded=graded, clean=True), rooms // 4)
     count("Sessions with added lines, measured", intruders.session_outcome, rooms)
     count("Panels with added lines", intruders.panel_outcome, rooms)
-    count("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms // 4)
+    count("Sessions with added lines, graded", partial(intruders.session_outcome, graded=True), rooms)
     for graded, scale in ((False, "measured"), (True, "graded")):
         for cases, roster in ((30, False), (10, False), (30, True)):
             trial = partial(clean_session, graded=graded, roster=roster, cases=cases)

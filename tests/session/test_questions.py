@@ -300,3 +300,20 @@ def test_files_that_are_numbered_alike_are_offered_as_rounds(tmp_path):
     way = refusal.value.ways[0]
     found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n')
     assert found.scores["Height"].frame.rounds == [1, 2]
+
+
+def test_a_weak_word_on_few_cases_is_asked_about_if_the_room_agrees_without_it(tmp_path):
+    truth, ids = [15, 46, 34, 27, 28, 37, 5, 19, 38, 37], [15, 44, 33, 45, 65, 79, 13, 61, 84, 97]
+    rows = [[at + 1, ids[at], one, one + at % 3, one - at % 2] for at, one in enumerate(truth)]
+    found = write(tmp_path, PAR=[["Case", "Ref", "Wzorzec", "Ana", "Ben"], *rows])
+    assert set(verdicts(found).values()) == {"review"} and '"Ref" the standard' in questions(found)[0].message
+
+
+def test_a_correction_whose_name_runs_together_is_asked_about(tmp_path):
+    files = {
+        "Standard": own(STANDARD),
+        "Ana": own(rater(0)),
+        "AnaCorrigé": own(rater(1)),
+        "Ben": own(rater(2)),
+    }
+    assert verdicts(write(tmp_path, **files)) == {"Ana": "review", "AnaCorrigé": "review", "Ben": "pass"}

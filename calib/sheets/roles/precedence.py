@@ -19,6 +19,8 @@ from calib.sheets.roles.subgroups import MIDDLES
 # A reader's own roles, such as "trainee" or "item", are any other words.
 SUMMARY, LABEL, IGNORED, STANDARD = "summary", "label", "ignored", "standard"
 
+PAIRED = 0.8  # the agreement of two good raters
+
 
 class Clues(NamedTuple):
     """What is known of a line apart from its numbers. Each is a role, or empty."""
@@ -110,12 +112,17 @@ class Evidence:
         return self.values[self.anchors[0]] if self.anchors else self.given
 
     @cached_property
-    def fit(self) -> Floats:
-        """How well each line agrees with the half of the other lines that suit it best."""
+    def pairs(self) -> Floats:
+        """How well a dozen of the lines agree with each other line."""
         peers = self.data[:: -(-len(self.data) // 12) or 1]
         pairs = np.array([patterns.agreement(self.values, self.values[at]) for at in peers], ndmin=2)
         pairs[range(len(peers)), peers] = np.nan
-        best = -np.sort(-pairs, axis=0)[: max(len(peers) // 2, 1)]
+        return pairs
+
+    @cached_property
+    def fit(self) -> Floats:
+        """How well each line agrees with the half of the other lines that suit it best."""
+        best = -np.sort(-self.pairs, axis=0)[: max(len(self.pairs) // 2, 1)]
         return np.where(patterns.counted(best.T) > 0, patterns.average(best.T), np.nan)
 
     @cached_property
@@ -128,6 +135,10 @@ class Evidence:
         level = np.sort(np.nan_to_num(self.fit[self.data], nan=1))[-2]
         bar = max(0.55 * level, level - 0.35, 0.15)
         lonely: Bools = self.fit < np.minimum(bar, patterns.noise_bar(patterns.counted(self.values)))
+        if not lonely.any() and patterns.is_measured(self.values[self.data[0]]):
+            # Two measures, each taken twice, make two camps.
+            paired = np.fmax.reduce(self.pairs) > PAIRED
+            lonely = paired & paired[self.data[0]] & (self.pairs[0] < PAIRED / 4)
         # Few cases, or cases that hardly differ, show only that a line is on another scale.
         flat = np.mean([patterns.lopsided(self.values[at]) for at in self.data[:12]]) >= 0.5
         for at in np.flatnonzero(lonely & ((patterns.counted(self.values) < patterns.ENOUGH) | flat)):

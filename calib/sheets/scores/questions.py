@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores import words
-from calib.sheets.scores.keys import MOST_ROUNDS
 from calib.sheets.scores.owners import Part
 from calib.sheets.scores.raters import RaterLine
 from calib.sheets.scores.room import TRAINEE, RoomTable
@@ -127,26 +127,23 @@ def rival_scores(part: Part) -> Iterator[Doubt]:
             )
 
 
-def false_items(room: RoomTable) -> Iterator[Doubt]:
-    """Named columns are a case's items, unless they may be two measures, or one measure taken twice."""
+def other_units(room: RoomTable) -> Iterator[Doubt]:
+    """Named columns are a case's items, unless they are so far apart that they may be two measures."""
     part = room.lines[0].part
-    scope, columns = part.scope, [x for x in part.scores.series if x.item and not x.item.isdecimal()]
-    if not columns[1:] or scope.declares("score") or room.index.items:
+    named = (line for line in part.scores.series if line.item and not line.item.isdecimal())
+    columns = [line for line in named if room.keeps(("", line.item, ""))]
+    if not columns[1:] or part.scope.declares("score") or part.scope.any_index is None:
         return
     values = patterns.as_numbers([part.scores.of_series(line) for line in columns])
-    low, *_, high = np.argsort(patterns.average(values), kind="stable").tolist()
-    one, other = columns[low].label, columns[high].label
-    repeats = len({line.item for line in columns}) == len(columns) <= MOST_ROUNDS
-    if scope.any_index is not None and np.fmin.reduce(values[high]) > 2 * np.fmax.reduce(values[low]):
-        why = "They seem to be different measures. Name each column that is to count."
-        ways = (*scope.way_to_name("score", one.text), *scope.way_to_name("score", other.text))
-    elif repeats and patterns.is_measured(values) and (patterns.concordance(values, values[low]) > 0.9).all():
-        why = "They are as alike as one measurement taken again. If it was, head them Round 1 and Round 2."
-        ways = scope.way_to_name("score", [line.label.text for line in columns])
-    else:
-        return
-    question = f'Are "{one.text}" and "{other.text}" items to be added up? {why}'
-    yield Doubt("two columns", other.text, question, [other], ways, None, (room.index.name,))
+    low, high = int(np.argmin(patterns.average(values))), int(np.argmax(patterns.average(values)))
+    if np.fmin.reduce(values[high]) > 2 * np.fmax.reduce(values[low]):
+        one, other = columns[low].label, columns[high].label
+        question = (
+            f'Are "{one.text}" and "{other.text}" items to be added up? '
+            "They seem to be different measures. Name each column that is to count."
+        )
+        ways = (*part.scope.way_to_name("score", one.text), *part.scope.way_to_name("score", other.text))
+        yield Doubt("two columns", other.text, question, [other], ways)
 
 
 def _words(name: str) -> frozenset[str]:
@@ -155,9 +152,7 @@ def _words(name: str) -> frozenset[str]:
 
 def second_copies(room: RoomTable) -> Iterator[Doubt]:
     """Names that hold another's whole name, a blank's own name, and sheets that are another's throughout."""
-    parts = {
-        line: PARTS.findall(heading_key(line.name)) for line in room.lines if line.role in (TRAINEE, STANDARD)
-    }
+    parts = {line: _parts(line.name) for line in room.lines if line.role in (TRAINEE, STANDARD)}
     by_words = {frozenset(own): line for line, own in reversed(parts.items())}
     for at in room.rows(STANDARD)[:1]:  # whatever it is called here
         by_words.setdefault(frozenset(["standard"]), room.lines[at])
@@ -179,6 +174,13 @@ def second_copies(room: RoomTable) -> Iterator[Doubt]:
             yield replace(doubt, ways=(*line.part.scope.ways("trainee", filed), *doubt.ways))
         elif other := twins.get(line):
             yield _ask(line, other, f'Its scores are the same as those of "{other.name}" throughout.')
+
+
+def _parts(name: str) -> list[str]:
+    """A file's name may run its words together, as `AnaCorrected` does."""
+    if not name.istitle():
+        name = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {name}"))
+    return PARTS.findall(heading_key(name))
 
 
 def _filed_as_another(line: RaterLine) -> str:

@@ -179,7 +179,7 @@ def _settle(room: RoomTable) -> list[Doubt]:
         *room.cast_labels(0, CASE),
         *room.cast_labels(1, ITEM),
         *questions.concealed(room),
-        *questions.false_items(room),
+        *questions.other_units(room),
     ]
     asked = {doubt.subject for doubt in doubts}
     copies = list(questions.second_copies(room))

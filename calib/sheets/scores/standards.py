@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from calib.arrays import Floats
 from calib.sheets.cells import name_key
 from calib.sheets.roles import patterns
 from calib.sheets.roles.doubts import Doubt
@@ -62,6 +63,13 @@ def _share_unrelated(room: RoomTable, standard: list[int], raters: list[int]) ->
     return float(apart.mean()) if len(apart) else 0.0
 
 
+def _agree_without_it(room: RoomTable, standard: Floats, raters: list[int]) -> bool:
+    """Few cases cannot show that the room is unrelated to it, only that it is far closer to itself."""
+    values = room.values[raters]
+    own, together = (patterns.agreement(values[1:], one) for one in (standard, values[0]))
+    return bool(((own < 0.6) & (together > own + 0.3)).sum() > len(own) / 2)
+
+
 def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
     """Once the raters are known."""
     yield from doubt_range(room)
@@ -78,7 +86,9 @@ def doubt_standard(room: RoomTable) -> Iterator[Doubt]:
     share, weak = _share_unrelated(room, rows, raters), standard_strength(line.name) == DOUBTFUL
     if patterns.constant(standard[None])[0] and (share or not scope.any_index):
         why = "It gives every case the same score."
-    elif (share > 0.5 and weak) or (share >= NEARLY_ALL and raters[1:]):
+    elif (weak and (share > 0.5 or _agree_without_it(room, standard, raters))) or (
+        share >= NEARLY_ALL and raters[1:]
+    ):
         why = f"The {scope.person}s' scores are unrelated to it."
     else:
         return

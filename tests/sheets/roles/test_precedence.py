@@ -147,3 +147,10 @@ def test_a_good_trainee_called_max_stays_and_the_rooms_greatest_under_that_headi
         for last, role in ((good, "trainee"), (others.max(axis=0), SUMMARY)):
             found = give_roles(np.vstack([standard, others, last]), clues, "trainee")[-1]
             assert found.role == role or found.doubtful
+
+
+def test_two_measures_that_were_each_taken_twice_are_not_four_raters():
+    table = np.vstack([room(2, 1)[1:], room(2, 2)[1:] + 30])
+    assert [one.doubtful or one.role != "rater" for one in give_roles(table, [Clues()] * 4, "rater")][2:] == [
+        True
+    ] * 2
