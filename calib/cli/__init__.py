@@ -1,7 +1,5 @@
 """The `calib` command: a thin shell over `calib.api`."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -11,6 +9,7 @@ import typer
 
 from calib.cli.listing import ListedCommands, plain_typer
 from calib.errors import InputError
+from calib.memory import spare_the_allocator
 
 UNUSABLE_INPUT = 2
 
@@ -38,8 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None and sys.getfilesystemencoding() == "ascii" and os.getenv("PYTHONUTF8") != "1":
         # File names hold people's names, and Python settles their encoding as it starts.
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
-    gc.set_threshold(50_000)  # imports and large sheets make many objects that all stay in use
-    atexit.register(gc.freeze)  # and Python would sweep them all several times over as it ends
+    spare_the_allocator()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows' own encoding for pipes lacks the minus sign, and many names' letters.

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -93,3 +95,11 @@ def test_borderline_names_the_change_that_reverses_the_verdict():
 )
 def test_a_printed_figure_never_contradicts_its_verdict(name, value, limit, shown):
     assert figure(Criterion(name, value, limit, False)) == shown
+
+
+def test_a_judgement_is_freed_without_waiting_for_the_collector():
+    judgement = judge(Index(tolerance=3), [10, 20, 30, 40], [[11, 19, 31, 40]])
+    assert judgement.passed.all()
+    left = weakref.ref(judgement)
+    del judgement
+    assert left() is None

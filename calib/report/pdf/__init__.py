@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import os
 import sys
 import threading
@@ -9,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from calib.errors import InputError
+from calib.memory import spare_the_allocator
 from calib.remedies import UseOption
 from calib.replicates import on_cores
 from calib.wording import listing
@@ -88,13 +90,22 @@ def print_many(pages: Sequence[str]) -> Iterable[PrintedPdf]:
 def printers_starting(pages: int) -> Iterator[None]:
     """While the block writes about so many pages, the processes that will print them load their engine."""
     wanted = min(pages, os.cpu_count() or 1)
-    blank = functools.partial(print_pdf, engine=chosen_engine())
-    started = on_cores(blank, [""] * wanted, None) if wanted > 1 and _worth_spreading(pages) else ()
+    start = functools.partial(_start_printer, chosen_engine())
+    started = on_cores(start, [os.getpid()] * wanted) if wanted > 1 and _worth_spreading(pages) else ()
     try:
         yield
     finally:
         with contextlib.suppress(Exception):  # the real pages meet any fault too, and report it
             list(started)
+
+
+def _start_printer(engine: str, caller: int) -> None:
+    own_process = os.getpid() != caller
+    if own_process:
+        spare_the_allocator()
+    print_pdf("", engine)
+    if own_process:
+        gc.freeze()  # the engine's own objects need never be searched for garbage
 
 
 def _worth_spreading(pages: int) -> bool:

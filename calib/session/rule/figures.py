@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -147,13 +147,12 @@ class Figures:
 
     @cached_property
     def against_tolerance(self) -> AgainstTolerance:
-        return AgainstTolerance(self.index, self.each, self.index.tolerance or np.inf)
+        # Holding `self.each` would make a cycle, and a planner's many judgements would then fill the memory.
+        each = partial(_each, self._fits, len(self.rounds))
+        return AgainstTolerance(self.index, each, self.index.tolerance or np.inf)
 
     def each(self, statistic: Callable[[LimitsFit], ArrayLike]) -> Floats:
-        values = np.full(len(self.rounds), np.nan)
-        for raters, _, fit in self._fits:
-            values[raters] = statistic(fit)
-        return values
+        return _each(self._fits, len(self.rounds), statistic)
 
     def _of_totals(self, statistic: Callable[[LimitsFit], ArrayLike]) -> Floats:
         """A single case has no fit, and its own difference stands."""
@@ -215,3 +214,12 @@ def nearest_standard(standard: Floats, acceptable: Floats | None, scores: Floats
     return np.where(
         np.isnan(standard), np.nan, np.clip(np.where(np.isnan(scores), standard, scores), *acceptable)
     )
+
+
+def _each(
+    fits: list[tuple[Ints, Ints, LimitsFit]], size: int, statistic: Callable[[LimitsFit], ArrayLike]
+) -> Floats:
+    values = np.full(size, np.nan)
+    for raters, _, fit in fits:
+        values[raters] = statistic(fit)
+    return values

@@ -1,7 +1,6 @@
 """A process that does one job after another, so that only the first waits for its libraries to load."""
 
 import atexit
-import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +12,7 @@ from typing import Any
 import psutil
 
 from calib.errors import InputError
+from calib.memory import spare_the_allocator
 
 BEHIND_PAGES = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 
@@ -94,7 +94,7 @@ def _settle_in() -> None:
             server.join()
             _end(psutil.Process())
 
-    gc.set_threshold(50_000)  # imports and large sheets make many objects that all stay in use
+    spare_the_allocator()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"  # it remarks on every worker that is ended
     threading.Thread(target=follow_server, daemon=True).start()
