@@ -139,7 +139,7 @@ def test_verdicts_come_before_any_document(session):
 
 
 def test_with_no_engine_the_rest_is_written_and_the_fix_is_given(cli, session, monkeypatch):
-    monkeypatch.setattr(pdf, "on_cores", lambda task, jobs, _: map(task, jobs))
+    monkeypatch.setattr(pdf, "on_cores", lambda task, jobs, _=None: map(task, jobs))
     monkeypatch.setattr(pdf, "_loaded", lambda engine: None)
     outcome = cli("run", session, "--json")
     assert outcome.json["trainees"][0]["files"]["certificate_html"] == "Ana/Ana-certificate.html"
