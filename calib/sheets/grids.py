@@ -1,16 +1,14 @@
 """Any spreadsheet or delimited text file as rectangles of cells."""
 
-import gc
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path, PurePath
 from zipfile import ZipFile
 
 from calib.errors import InputError
+from calib.memory import without_collecting
 from calib.remedies import Way
 from calib.sheets.cells import EITHER_WAY, Cell
 from calib.sheets.formats import Tab, Values
@@ -103,18 +101,6 @@ def _tabs(format: str, content: bytes, file: str, first_release: bool) -> list[T
         tabs = read_text(content, file)
         return [tab._replace(unsplit=frozenset()) for tab in tabs] if first_release else tabs
     return read(content, file, first_release)
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """Reading makes many objects and frees few, so looking for garbage would take a third of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @without_collecting()

@@ -33,9 +33,9 @@ def questions(assessment):
     return [finding for finding in assessment.open_findings if finding.kind == "question"]
 
 
-def declare(folder, way):
+def declare(folder, way, rule=""):
     table = f'[sheet."{way.table[1]}"]\n' if way.table else ""
-    (folder / "session.toml").write_text(f"{table}{way.key} = {way.example}", "utf-8")
+    (folder / "session.toml").write_text(f"{rule}{table}{way.key} = {way.example}", "utf-8")
     return calib.check(folder)
 
 
@@ -253,8 +253,7 @@ def test_one_measurement_taken_twice_is_not_added_up_unasked(tmp_path):
     files = {"Standard": twice(STANDARD, rater(3)), "Ana": twice(rater(0), rater(1))}
     with pytest.raises(InputError, match="repeat rounds") as refusal:
         write(tmp_path, rule, **files)
-    way = refusal.value.ways[0]
-    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n', **files)
+    found = declare(tmp_path, refusal.value.ways[0], rule)
     assert (verdicts(found), found.scores["Height"].frame.rounds) == ({"Ana": "pass"}, [1, 2])
 
 
@@ -266,8 +265,7 @@ def test_a_fact_about_each_case_on_everyone_s_sheet_is_no_item(tmp_path):
     files = {"Standard": own(STANDARD), "Ana": own(rater(0)), "Ben": own(rater(1, bias=14))}
     with pytest.raises(InputError, match='Is "Alter" an item') as refusal:
         write(tmp_path, rule, **files)
-    way = refusal.value.ways[0]
-    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n', **files)
+    found = declare(tmp_path, refusal.value.ways[0], rule)
     assert verdicts(found) == {"Ana": "pass", "Ben": "fail"}
 
 
@@ -297,8 +295,7 @@ def test_files_that_are_numbered_alike_are_offered_as_rounds(tmp_path):
     files = {"Height Próba 1": table(STANDARD, rater(0)), "Height Próba 2": table(rater(3), rater(1))}
     with pytest.raises(InputError, match="two rounds") as refusal:
         write(tmp_path, rule, **files)
-    way = refusal.value.ways[0]
-    found = write(tmp_path, f'{rule}[sheet."{way.table[1]}"]\n{way.key} = {way.example}\n')
+    found = declare(tmp_path, refusal.value.ways[0], rule)
     assert found.scores["Height"].frame.rounds == [1, 2]
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import gc
 import logging
 import os
 import platform
@@ -13,6 +12,7 @@ from logging.handlers import BufferingHandler
 from typing import Any
 
 from calib.files import sha256
+from calib.memory import without_collecting
 from calib.report.pdf.forms import FORM, CannotCopyError, Pile
 from calib.report.pdf.typefaces import TYPEFACES, font_faces
 
@@ -38,11 +38,10 @@ def printed(html: str) -> tuple[bytes, str]:
     """The PDF, and the letters that no font has."""
     log, warnings = logging.getLogger("weasyprint"), BufferingHandler(sys.maxsize)
     log.addHandler(warnings)
-    gc.disable()  # layout makes many objects and frees few, so collecting costs a sixth of the time
     try:
-        content = _written(str(html))
+        with without_collecting():
+            content = _written(str(html))
     finally:
-        gc.enable()
         log.removeHandler(warnings)
     missing = (r.args[0] for r in warnings.buffer if ".notdef" in r.msg and isinstance(r.args, tuple))
     return content, "".join(dict.fromkeys(map(str, missing)))

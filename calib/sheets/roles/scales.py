@@ -168,9 +168,10 @@ def expert_roles(values: Floats, labels: Sequence[str], clues: Sequence[Clues], 
 
 def _numbers_sections(values: Floats, at: int, data: list[int]) -> bool:
     """1, 1, 1, 2, 2, 2 and so on, far below a panel that does not rise with it, is nobody's opinion."""
-    line, panel = values[at], patterns.average(values[[other for other in data if other != at]].T)
+    line = values[at]
     if len(line) < ENOUGH_PEOPLE or line[0] != 1 or not np.isin(np.diff(line), (0, 1)).all():
         return False
+    panel = patterns.average(values[[other for other in data if other != at]].T)
     sizes = np.bincount(line.astype(np.int64))[1:]
     apart = (panel - line).mean() > 1 and _relation(line, panel[None]) < 1.5
     return bool(len(sizes) > 1 and sizes.min() >= BLOCK and apart)

@@ -8,7 +8,17 @@ from calib.remedies import Way
 from calib.sheets.cells import heading_key, name_key, parse_number
 from calib.sheets.roles import patterns
 from calib.sheets.scores.blocks import Block, Row
-from calib.sheets.scores.keys import BY_CONTENT, MOST_ROUNDS, SAMPLE, KeyColumn, Keys, mostly, quoted, sample
+from calib.sheets.scores.keys import (
+    BY_CONTENT,
+    MOST_ROUNDS,
+    SAMPLE,
+    KeyColumn,
+    Keys,
+    mostly,
+    mostly_scores,
+    quoted,
+    sample,
+)
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import AGAIN, BOOKKEEPING, WEAK_CASE_RANK, Role, has_digit, names_case
 from calib.sheets.summaries import is_remark
@@ -35,7 +45,7 @@ def long_keys(block: Block, keys: Keys, used: list[int], scope: Scope) -> Keys:
         return {}
     if Role.RATER in roles and Role.CASE not in roles and not found[1:]:
         return {found[0]: KeyColumn(Role.CASE, 0, block.header[found[0]])}
-    scores = [at for at in others if at not in found and _holds_scores(block, at, scope)]
+    scores = [at for at in others if at not in found and mostly_scores(block, at, scope)]
     alike = [at for at in found if _same_again(block, at, [*known, *found], scores)]
     *before, last = sorted(found, key=lambda at: (_is_few(block, at), at in alike and Role.RATER in roles))
     texts, wide = _words_in(block, last), any(scope.names_standard(cell.text) for cell in block.header)
@@ -89,10 +99,6 @@ def _is_few(block: Block, at: int) -> bool:
     return len(set(map(heading_key, _levels(block, at)))) <= MOST_ROUNDS
 
 
-def _holds_scores(block: Block, at: int, scope: Scope) -> bool:
-    return mostly([scope.vocabulary.is_score(cell) for cell in sample(block, at)])
-
-
 def _crossing(block: Block, known: list[int], others: list[int], scope: Scope, fullness: float) -> list[int]:
     """The first of `others` that, with the `known`, tell all the rows apart. Scores must remain."""
     rows = [row for row in block.body if not any(row[at].value is None for at in known or others[:1])]
@@ -109,7 +115,7 @@ def _crossing(block: Block, known: list[int], others: list[int], scope: Scope, f
         if scope.names_standard(heading) or scope.declared(heading) or BOOKKEEPING.fullmatch(heading):
             continue
         rest = (other for other in others if other != at and other not in found)
-        if at == others[-1] and not any(_holds_scores(block, other, scope) for other in rest):
+        if at == others[-1] and not any(mostly_scores(block, other, scope) for other in rest):
             break
         column = [row[at].value for row in rows]
         longer = [(*label, value) for label, value in zip(labels, column, strict=True)]
@@ -133,8 +139,8 @@ def _crossing_of_names(block: Block, known: list[int], others: list[int], scope:
     """Names that come again are evidence enough, even with scores missing or another column in front."""
     if len(block.body) < 3 * FEWEST_ROWS or len(others) > MOST_COLUMNS:
         return []
-    names = [at for at in others if not _holds_scores(block, at, scope) and _is_worded(block, at)]
-    if not names and all(_holds_scores(block, at, scope) for at in known):
+    names = [at for at in others if not mostly_scores(block, at, scope) and _is_worded(block, at)]
+    if not names and all(mostly_scores(block, at, scope) for at in known):
         return []
     rest = sorted((at for at in others if at not in names[:1]), key=lambda at: not _is_even(block, at))
     return sorted(_crossing(block, known, [*names[:1], *rest], scope, 2))

@@ -51,6 +51,10 @@ def mostly(flags: Sequence[bool]) -> bool:
     return sum(flags) > len(flags) / 2
 
 
+def mostly_scores(block: Block, at: int, scope: Scope) -> bool:
+    return mostly([scope.vocabulary.is_score(cell) for cell in sample(block, at)])
+
+
 def quoted(cells: list[Cell]) -> str:
     return listing([f'"{cell.text}"' for cell in cells])
 
@@ -69,7 +73,7 @@ def _holds_scores(at: int, block: Block, keys: Keys, others: Row, scope: Scope) 
     role, rank, heading = keys[at]
     if rank == DECLARED_RANK:
         return False
-    scored = mostly([scope.vocabulary.is_score(cell) for cell in sample(block, at)])
+    scored = mostly_scores(block, at, scope)
     case = next((other for other, key in keys.items() if key.role is Role.CASE), 0)
     if role is Role.CASE:
         among_scores = at > case and any(cell.column < heading.column for cell in others)

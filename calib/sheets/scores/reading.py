@@ -16,6 +16,7 @@ from operator import attrgetter
 from pathlib import PurePath
 
 from calib.errors import InputError
+from calib.memory import without_collecting
 from calib.remedies import UseSetting, Way
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.entries import (
@@ -28,7 +29,7 @@ from calib.sheets.entries import (
     ScoresRead,
     SheetHint,
 )
-from calib.sheets.grids import Sheet, without_collecting
+from calib.sheets.grids import Sheet
 from calib.sheets.roles.doubts import Doubt
 from calib.sheets.roles.precedence import STANDARD
 from calib.sheets.scores import questions

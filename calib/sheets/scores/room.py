@@ -187,21 +187,19 @@ class RoomTable:
         raters = self.rows(STANDARD) + self.rows(TRAINEE)
         odd = self.odd_cases if role == CASE else set()
         # With no column of cases, a row of means has no label to give it away.
-        last = set(labels[-1:] * (role == CASE and self.lines[0].part.scores.grid.unlabelled))
+        in_doubt = odd | set(labels[-1:] * (role == CASE and self.lines[0].part.scores.grid.unlabelled))
         numbered = role == CASE and sum(bool(re.search(r"\d", label)) for label in labels) >= len(labels) / 2
         if (
             len(labels) < (3 if odd or role == ITEM else 6)
             or not raters
-            or (numbered and not odd | last)
+            or (numbered and not in_doubt)
             or (role == ITEM and all(self.scope.vocabulary.is_item(x) or is_tooth(x) for x in labels))
             or self.scope.hint.sealed is not None
         ):
             return
         declared = {name_key(c) for line in self.lines for c in line.part.scope.hint.cases}
         clues = [
-            Clues(
-                role * (name_key(x) in declared), role * (numbered and x not in odd | last), suspect=x in odd
-            )
+            Clues(role * (name_key(x) in declared), role * (numbered and x not in in_doubt), suspect=x in odd)
             for x in labels
         ]
         values = self._along(field, labels, raters[:60])

@@ -6,7 +6,16 @@ from itertools import takewhile
 
 from calib.sheets.cells import Cell, heading_key, name_key
 from calib.sheets.scores.blocks import Block
-from calib.sheets.scores.keys import BY_CONTENT, SAMPLE, KeyColumn, Keys, mostly, quoted, sample
+from calib.sheets.scores.keys import (
+    BY_CONTENT,
+    SAMPLE,
+    KeyColumn,
+    Keys,
+    mostly,
+    mostly_scores,
+    quoted,
+    sample,
+)
 from calib.sheets.scores.scope import Scope
 from calib.sheets.scores.words import Role, has_digit
 from calib.sheets.summaries import is_remark
@@ -79,6 +88,6 @@ def form_keys(block: Block, keys: Keys, first: int, scope: Scope) -> Keys:
 def _holds_names(block: Block, at: int, scope: Scope) -> bool:
     cells, heading = sample(block, at), block.header[at].text
     worded = mostly([not (_is_time(cell) or cell.numeric or "@" in cell.text) for cell in cells])
-    worded &= not mostly([scope.vocabulary.is_score(cell) for cell in cells])
+    worded &= not mostly_scores(block, at, scope)
     varied = len({cell.text for cell in cells}) > min(len(block.body), SAMPLE) / 2
     return worded and varied and not (is_remark(heading) or scope.declared(heading))
